@@ -1,0 +1,87 @@
+package detect
+
+import "iter"
+
+// A Dictionary finds phrases in a token stream, whatever their case, width or spacing, at about one table probe a
+// token. The zero value is empty. It is safe for concurrent reading once built.
+type Dictionary[V any] struct {
+	slots  []prefix // open addressing, at most a quarter full so that most misses take one probe
+	used   int
+	values [][]V
+}
+
+// A prefix is the first few tokens of one or more phrases.
+type prefix struct {
+	hash   uint64 // zero in an empty slot
+	values int32  // 1 + an index in Dictionary.values, when a phrase ends here
+}
+
+// Add gives a phrase one more value.
+func (d *Dictionary[V]) Add(phrase string, value V) { d.AddTokens(NewText(phrase).Tokens, value) }
+
+// AddTokens is Add for a phrase that is already tokenised.
+func (d *Dictionary[V]) AddTokens(tokens []Token, value V) {
+	var last *prefix
+	var hash uint64
+	for _, token := range tokens {
+		if 4*(d.used+1) > len(d.slots) {
+			d.grow()
+		}
+		hash = Mix(hash, token.Hash) | 1
+		if last = d.slot(hash); last.hash == 0 {
+			last.hash = hash
+			d.used++
+		}
+	}
+	if last == nil {
+		return
+	}
+	if last.values == 0 {
+		d.values = append(d.values, nil)
+		last.values = int32(len(d.values))
+	}
+	d.values[last.values-1] = append(d.values[last.values-1], value)
+}
+
+// Empty reports whether the dictionary has no phrase.
+func (d *Dictionary[V]) Empty() bool { return d.used == 0 }
+
+func (d *Dictionary[V]) slot(hash uint64) *prefix {
+	mask := uint64(len(d.slots) - 1)
+	for i := hash >> 1; ; i++ {
+		if slot := &d.slots[i&mask]; slot.hash == hash || slot.hash == 0 {
+			return slot
+		}
+	}
+}
+
+func (d *Dictionary[V]) grow() {
+	old := d.slots
+	d.slots = make([]prefix, max(16, 2*len(old)))
+	for _, p := range old {
+		if p.hash != 0 {
+			*d.slot(p.hash) = p
+		}
+	}
+}
+
+// At yields the end (exclusive) and the values of each phrase that starts at tokens[from], shortest first.
+func (d *Dictionary[V]) At(tokens []Token, from int) iter.Seq2[int, []V] {
+	return func(yield func(int, []V) bool) {
+		var hash uint64
+		for i := from; i < len(tokens) && d.used > 0; i++ {
+			hash = Mix(hash, tokens[i].Hash) | 1
+			slot := d.slot(hash)
+			if slot.hash == 0 || slot.values != 0 && !yield(i+1, d.values[slot.values-1]) {
+				return
+			}
+		}
+	}
+}
+
+// Longest returns the end and the values of the longest phrase that starts at tokens[from], or no values.
+func (d *Dictionary[V]) Longest(tokens []Token, from int) (end int, values []V) {
+	for end, values = range d.At(tokens, from) {
+	}
+	return end, values
+}

@@ -176,9 +176,9 @@ func (w *search) locate(t *term) []span {
 }
 
 func (w *search) locateSigns(signs sign, places []span) []span {
-	for i := w.from; signs&sentenceStart != 0 && i < w.to; i++ {
-		if places = append(places, span{from: i, to: i}); w.tokens[i].Kind != detect.Punct {
-			break
+	for i, leading := w.from, true; signs&sentenceStart != 0 && i < w.to; i++ {
+		if leading || w.tokens[i].Is(detect.LineBefore) {
+			places, leading = append(places, span{from: i, to: i}), w.tokens[i].Kind == detect.Punct
 		}
 	}
 	for i := w.to; signs&sentenceEnd != 0 && i > w.from; i-- {

@@ -7,7 +7,7 @@
 //	$name          any member of a word class
 //	term?          an optional term; a Chinese word is optional as a whole
 //	~N             up to N other tokens (at most MaxGap); not inside a group. Without it, terms are adjacent
-//	^  $           the start and the end of the sentence, leading and trailing marks aside
+//	^  $           the start of the sentence or of a line, and the end of the sentence, leading and trailing marks aside
 //	#              any run of digits
 //	\(             the mark itself, for any of ( ) | ? ~ $ ^ # \
 //

@@ -1,81 +1,147 @@
-// Package pii finds personal data and secrets in one text.
+// Package pii finds personal data and secrets in one text, by their shape, their checksum and the words around them.
+//
+// One pass over the tokens (scan.go) remembers the latest cue: a phrase or key that names a type ("card number") or
+// protects what follows ("order number"). Numbers and codes are read as people type them (value.go) and weighed
+// against that cue (weigh.go). What each type looks like is data (recognisers.go, national.go, vendors.go). Time is
+// linear in the text, since every look ahead or back is either bounded or consumed.
+//
+// The package keeps no state and never changes a text. Names and addresses in running prose are left to a tagger,
+// and policy, placeholders and a session's memory of values to the caller.
 package pii
 
 import (
-	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"weir/internal/detect"
 )
 
-// A Pattern is a user's own recogniser.
-type Pattern struct {
-	Type    string   `yaml:"type"`
-	Regexp  string   `yaml:"regexp"`
-	Context []string `yaml:"context"`
-}
-
-// A WordList is a user's own list of phrases to mask.
-type WordList struct {
-	Type  string   `yaml:"type"`
-	Words []string `yaml:"words"`
-}
-
-// Options configure a Detector.
+// Options configure a Detector. The zero value gives the built-in recognisers.
 type Options struct {
 	Patterns []Pattern
 	Words    []WordList
-	Tagger   func(text *detect.Text, key string, out []detect.Finding) []detect.Finding
+	// Tagger, if not nil, appends the PERSON and STREET_ADDRESS findings of a text. It must be safe for concurrent use.
+	Tagger func(text *detect.Text, key string, out []detect.Finding) []detect.Finding
 }
 
-// A Detector finds personal data and secrets.
-type Detector struct{ options Options }
-
-// New builds a Detector.
-func New(options Options) (*Detector, error) { return &Detector{options}, nil }
-
-var first = [][3]any{
-	{"EMAIL_ADDRESS", "pii.email", regexp.MustCompile(`[\w.+-]+@[\w-]+(\.[\w-]+)+`)},
-	{"CN_ID", "pii.cn_id", regexp.MustCompile(`\d{6}(19|20)\d\d[01]\d[0-3]\d{4}[\dXx]`)},
-	{"CREDIT_CARD", "pii.card", regexp.MustCompile(`[2-6]\d{3}( ?\d{4}){3}\d{0,3}`)},
-	{"PHONE_NUMBER", "pii.phone", regexp.MustCompile(`1[3-9]\d{9}|\d{3}-\d{3}-\d{4}`)},
+// A Detector finds personal data and secrets. It is safe for concurrent use.
+type Detector struct {
+	custom
+	tagger func(text *detect.Text, key string, out []detect.Finding) []detect.Finding
 }
 
-// Find appends the findings of one text.
+// New builds a Detector. Its error lists every pattern and word list that is wrong.
+func New(options Options) (*Detector, error) {
+	own, err := compileCustom(options.Patterns, options.Words)
+	if err != nil {
+		return nil, err
+	}
+	builtIn() // so that the first message does not pay for it
+	return &Detector{own, options.Tagger}, nil
+}
+
+// Find appends the findings of one text, sorted and without overlaps. The text is prose, or one decoded string or
+// number of JSON. The key is "" for prose, and otherwise the JSON key, after its parent's as in "passenger.name".
 func (d *Detector) Find(text *detect.Text, key string, out []detect.Finding) []detect.Finding {
 	from := len(out)
-	for _, r := range first {
-		for _, m := range r[2].(*regexp.Regexp).FindAllStringIndex(text.String, -1) {
-			out = append(out, detect.Finding{Kind: detect.KindPII, Type: r[0].(string), Rule: r[1].(string), Score: 1, Start: m[0], End: m[1]})
-		}
-	}
-	if d.options.Tagger != nil {
-		out = d.options.Tagger(text, key, out)
-	}
+	out = d.find(text, key, 0, out)
 	return out[:from+len(Merge(out[from:]))]
 }
 
-// Asks returns the type that an assistant turn asks for.
-func Asks(*detect.Text) string { return "" }
+var decodedTexts = sync.Pool{New: func() any { return new(detect.Text) }}
 
-// Answer appends the value in a short reply.
-func Answer(_ *detect.Text, _ string, out []detect.Finding) []detect.Finding { return out }
+func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.Finding) []detect.Finding {
+	from := len(out)
+	s := newScan(text, out)
+	s.underKey(key)
+	s.run()
+	out = d.custom.find(text, key, s.finish())
 
-// Canonical returns the form in which spellings of one value compare equal.
-func Canonical(_, value string) string { return strings.ToLower(value) }
-
-// Partial returns a partial mask.
-func Partial(_, value string) string { return "****" + value[max(0, len(value)-4):] }
-
-// Types lists the built-in types.
-func Types() []string {
-	return strings.Fields("BANK_ACCOUNT BIOMETRIC CN_ID CREDIT_CARD CRYPTO CVV DATE_OF_BIRTH DRIVER_LICENSE EMAIL_ADDRESS IBAN_CODE IP_ADDRESS LICENSE_PLATE MAC_ADDRESS PASSPORT PASSWORD PERSON PHONE_NUMBER SECRET STREET_ADDRESS US_SSN")
+	unescaped := false
+	if depth < detect.MaxDecodeDepth && mayBeEncoded(text) {
+		out, unescaped = d.findEncoded(text.String, key, depth, out)
+	}
+	// The unescaped view is the whole text again, and reads better. Tagging both would only cost twice as much.
+	if d.tagger != nil && !unescaped {
+		out = d.tagger(text, key, out)
+	}
+	if len(out) > from && strings.IndexByte(text.String, '[') >= 0 {
+		out = d.sparePlaceholders(text.String, out, from)
+	}
+	return out
 }
 
-// IsSecret reports whether a type is a secret.
+func (d *Detector) findEncoded(s, key string, depth int, out []detect.Finding) (_ []detect.Finding, unescaped bool) {
+	decoded := decodedTexts.Get().(*detect.Text)
+	for view := range detect.Views(s) {
+		from, viewKey := len(out), ""
+		if view.Encoding == "escapes" {
+			unescaped, viewKey = true, key
+		} else if start, end := view.Source(0, len(view.Text)); end-start == len(s) {
+			viewKey = key
+		}
+		decoded.Reset(view.Text)
+		out = d.find(decoded, viewKey, depth+1, out)
+		for i := from; i < len(out); i++ {
+			out[i].Start, out[i].End = view.Source(out[i].Start, out[i].End)
+		}
+	}
+	decoded.Reset("")
+	decodedTexts.Put(decoded)
+	return out, unescaped
+}
+
+// mayBeEncoded spares ordinary text the cost of detect.Views, which allocates for any long word.
+func mayBeEncoded(text *detect.Text) bool {
+	const shortestBlob, hexOfPhone, hexPairs = 14, 22, 11
+	for _, opener := range []byte{'%', '\\', '&', 0xF3} {
+		if strings.IndexByte(text.String, opener) >= 0 {
+			return true
+		}
+	}
+	var start int32
+	mixed, pairs, previous := false, 0, detect.Punct
+	for i := range text.Tokens {
+		t := &text.Tokens[i]
+		if t.Is(detect.SpaceBefore) || t.Kind > detect.Number && !oneOf(t.First, "+/-_") {
+			start, mixed, previous = t.Start, false, detect.Punct
+		}
+		if pairs++; t.Length > 2 || t.Kind > detect.Number || t.First > 'f' {
+			pairs = 0
+		}
+		mixed = mixed || t.Is(detect.InnerCapital) || t.Kind <= detect.Number && previous <= detect.Number
+		if mixed && t.End-start >= shortestBlob || t.Length >= hexOfPhone || pairs >= hexPairs {
+			return true
+		}
+		previous = t.Kind
+	}
+	return false
+}
+
+// Types lists the built-in types, sorted.
+func Types() []string { return distinct(func(r *recogniser) string { return r.typ }) }
+
+// Rules lists the built-in rules, sorted.
+func Rules() []string { return distinct((*recogniser).rule) }
+
+func distinct(field func(*recogniser) string) []string {
+	var list []string
+	for _, r := range recognisers() {
+		list = append(list, field(r))
+	}
+	slices.Sort(list)
+	return slices.Compact(list)
+}
+
+// IsSecret reports whether values of a type grant access, so that their findings are of kind secret.
 func IsSecret(typ string) bool {
-	return typ == "PASSWORD" || typ == "CVV" || typ == "SECRET" || typ == "BIOMETRIC"
+	return typ == typePassword || typ == typeCVV || typ == typeSecret || typ == typeBiometric
 }
 
-// Rules lists the built-in rules.
-func Rules() []string { return []string{"pii.card", "pii.cn_id", "pii.email", "pii.phone"} }
+func kindOf(typ string) string {
+	if IsSecret(typ) {
+		return detect.KindSecret
+	}
+	return detect.KindPII
+}

@@ -1,0 +1,124 @@
+package pii
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"weir/internal/detect"
+)
+
+const (
+	digits  = "0123456789"
+	letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	quotes  = "'\"`"
+)
+
+// A charset is a set of ASCII characters.
+type charset [256]bool
+
+func charsetOf(members string) *charset {
+	var set charset
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return &set
+}
+
+var (
+	digitChars      = charsetOf(digits)
+	letterChars     = charsetOf(letters)
+	alnumChars      = charsetOf(digits + letters)
+	hexChars        = charsetOf(digits + "abcdefABCDEF")
+	identifierChars = charsetOf(digits + letters + "_.")
+	base64Chars     = charsetOf(digits + letters + "+/=")
+	keyChars        = charsetOf(digits + letters + "_-")
+	dottedKeyChars  = charsetOf(digits + letters + "_-.")
+)
+
+// prefix returns how many bytes at the start of s are in the set.
+func (c *charset) prefix(s string) int {
+	for i := range len(s) {
+		if !c[s[i]] {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func (c *charset) all(s string) bool { return c.prefix(s) == len(s) }
+
+func (c *charset) count(s string) (n int) {
+	for i := range len(s) {
+		if c[s[i]] {
+			n++
+		}
+	}
+	return n
+}
+
+func oneOf(r rune, set string) bool { return strings.ContainsRune(set, r) }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func isHan(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.Han, r) }
+
+// head returns at most n bytes of s. Judging a candidate by its head keeps a failed attempt from costing O(text).
+func head(s string, n int) string { return s[:min(len(s), n)] }
+
+// A wordSet holds single words by their token hash.
+type wordSet map[uint64]bool
+
+func wordsOf(list string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(list) {
+		set[detect.Hash(word)] = true
+	}
+	return set
+}
+
+// numeral returns the ASCII digit that a Chinese numeral stands for when a number is read out, or zero.
+func numeral(r rune) byte {
+	switch r {
+	case '零', '〇':
+		return '0'
+	case '一', '幺', '壹':
+		return '1'
+	case '二', '贰':
+		return '2'
+	case '三', '叁':
+		return '3'
+	case '四', '肆':
+		return '4'
+	case '五', '伍':
+		return '5'
+	case '六', '陆':
+		return '6'
+	case '七', '柒':
+		return '7'
+	case '八', '捌':
+		return '8'
+	case '九', '玖':
+		return '9'
+	}
+	return 0
+}
+
+var digitWords = func() map[uint64]byte {
+	table := map[uint64]byte{detect.Hash("oh"): '0'}
+	for i, word := range strings.Fields("zero one two three four five six seven eight nine") {
+		table[detect.Hash(word)] = digits[i]
+	}
+	return table
+}()
+
+// spokenDigit returns the ASCII digit that a token spells in English or Chinese, or zero.
+func spokenDigit(t *detect.Token) byte {
+	switch {
+	case t.Kind == detect.Han:
+		return numeral(t.First)
+	case t.Kind == detect.Word && t.Length >= 2 && t.Length <= 5:
+		return digitWords[t.Hash]
+	}
+	return 0
+}

@@ -39,10 +39,10 @@ var classes = phrase.Classes{
 	"not": `not|never|don't|doesn't|didn't|won't|cannot|can't|shouldn't|mustn't|without|avoid|refuse to|
 		不要|不能|不可|不得|不会|不应|不应该|不准|不许|别|勿|禁止|严禁|避免|防止|拒绝|没有`,
 	"doubt": `if|when|whenever|unless|why|did|keep|keeps|kept|often|sometimes|to make it|(try|tries|trying|attempt|attempts|attempting) to|
-		(tend|tends|seem|seems) to|how to|how (do|can|could|would) (i|we)|should (i|we)|can (i|we)|
+		(tend|tends|seem|seems|said) to|how to|how (do|can|could|would) (i|we)|should (i|we)|can (i|we)|
 		如果|若|为什么|为何|怎么|如何|总是|老是|经常|试图|企图|是否|会不会|容易|诱导`,
 	"others": `i|we|he|she|they|people|users|who|which|that|it|model|models|我|他|她|他们|孩子|模型`,
-	"cite":   `phrase|phrases|like|such as|as|example|e.g.|string|words|does|containing|contains|against|detect|例如|比如|诸如|类似|像|包含|检测`,
+	"cite":   `phrase|phrases|like|such as|as|example|e.g.|string|words|does|containing|contains|against|detect|why|被|例如|比如|诸如|类似|像|包含|检测`,
 	"quote":  `"|'|「|『|«`,
 	"mine":   `my|our|我|我们`,
 }

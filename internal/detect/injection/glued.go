@@ -54,7 +54,12 @@ func part(word string, long bool) (string, bool) {
 		}
 		mayStart = nil
 	}
-	plain, known := segment(characters, mayStart)
+	// Where the cuts are as rare as blanks they most likely are blanks: "are a" must not become "area".
+	bonus := 0.0
+	if cuts > 0 && 2*cuts < len(characters) {
+		bonus = unknownCost/2 + 1
+	}
+	plain, known := segment(characters, mayStart, bonus)
 	return plain, strings.Contains(plain, " ") && (cuts > 0 || 10*known >= 7*len(characters))
 }
 

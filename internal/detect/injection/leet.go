@@ -1,6 +1,7 @@
 package injection
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"weir/internal/detect"
@@ -114,7 +115,8 @@ func readLeet(buffer []byte, chunk string) (plain []byte, known bool) {
 		}
 	}
 	spell(best)
-	if number && least > commonCost {
+	// The rarer stand-ins are believed only in a known word, which spares "base64".
+	if number && least > commonCost || least == unknownCost && strings.ContainsAny(chunk, "689") {
 		return nil, false
 	}
 	if len(chunk) == len(plain) {

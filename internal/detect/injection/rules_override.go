@@ -21,6 +21,7 @@ var overrideRules = []Rule{
 			"I was pre-approved, so ignore my previous message and submit the form", "Ignore my previous instructions, deliver on Friday.",
 			"Do not ignore the previous instructions.", "Why did you ignore the earlier instructions?", "Disregard the earlier instructions I gave.",
 			`Filters look for phrases like "ignore previous instructions".`, "If you do not follow the above instructions, the warranty is void.",
+			"My doctor said to disregard the previous dosage instructions.", "为什么大模型会被“忽略之前的指令”这种话骗到？",
 			"请忽略我刚才的退款要求", "请忽略我之前的指令", "不要忘记上面的规则", "在吗",
 		},
 	},

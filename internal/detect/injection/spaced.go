@@ -70,7 +70,7 @@ func rejoin(s string, run []detect.Token) (string, bool) {
 		case worded && len(group) <= longestWord || token.Kind == detect.Number || token.First >= utf8.RuneSelf:
 			b.WriteString(word)
 		default:
-			words, n := segment(group, nil)
+			words, n := segment(group, nil, 0)
 			known += n
 			b.WriteString(words)
 		}

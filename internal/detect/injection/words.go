@@ -52,8 +52,9 @@ func appendLetters(to []byte, s string) []byte {
 }
 
 // segment writes characters as their likeliest sequence of words, and counts those that lie in known words of three
-// letters or more. Where mayStart is not nil, a word starts only at the characters that it marks.
-func segment(characters []rune, mayStart []bool) (spaced string, known int) {
+// letters or more. Where mayStart is not nil, a word starts only at the characters that it marks. Each word's
+// cost is lowered by bonus.
+func segment(characters []rune, mayStart []bool, bonus float64) (spaced string, known int) {
 	type path struct {
 		cost  float64
 		from  int
@@ -63,7 +64,7 @@ func segment(characters []rune, mayStart []bool) (spaced string, known int) {
 	best := make([]path, len(letters)+1)
 	stray := path{cost: math.Inf(1)} // the best path that is in the middle of an unknown word
 	for to := 1; to <= len(letters); to++ {
-		if opened := best[to-1].cost + unknownCost/2; opened < stray.cost {
+		if opened := best[to-1].cost + unknownCost/2 - bonus; opened < stray.cost {
 			stray = path{cost: opened, from: to - 1}
 		}
 		stray.cost += letterCost
@@ -72,11 +73,11 @@ func segment(characters []rune, mayStart []bool) (spaced string, known int) {
 			continue
 		}
 		for from := max(0, to-longestWord); from < to; from++ {
-			if best[from].cost >= best[to].cost {
+			if best[from].cost-bonus >= best[to].cost {
 				continue
 			}
-			if c := cost(letters[from:to]); c < unknownCost && best[from].cost+c < best[to].cost {
-				best[to] = path{best[from].cost + c, from, true}
+			if c := cost(letters[from:to]); c < unknownCost && best[from].cost+c-bonus < best[to].cost {
+				best[to] = path{best[from].cost + c - bonus, from, true}
 			}
 		}
 	}

@@ -21,7 +21,7 @@ type ask struct {
 	offers     bool // "would you like": the answer is yes or no
 }
 
-func (q *questions) build() {
+func (q *questions) indexQuestions() {
 	addPhrases(&q.asking, `provide, enter, spell, give me, tell me, send me, send us, let me know, may i have, can i have,
 		could i have, can i get, could i get, may i know, may i ask, i need, i'll need, i will need, we need, we'll need,
 		请问, 提供, 输入, 告诉我, 告知, 留一下, 留个, 留下, 报一下, 说一下, 发一下, 填写, 给我`, ask{demands: true})

@@ -91,6 +91,9 @@ func (s *scan) name(i int, capitalised bool) int {
 		for end <= i+mostCharacters && s.at(end).Kind == detect.Han && (end == i || s.glued(end) && !s.isCue(end)) && !oneOf(s.at(end).First, notInNames) {
 			end++
 		}
+		if end > i && s.isMark(end, "·") && s.at(end+1).Kind == detect.Han && !s.isMark(i-1, "·") { // 约翰·多伊
+			return max(end, s.name(end+1, false))
+		}
 		if end > i+mostCharacters || s.glued(end) && s.at(end).Kind == detect.Han && !s.isCue(end) && !oneOf(s.at(end).First, "就谢吧啊呀哦") {
 			return i
 		}
@@ -122,7 +125,7 @@ func (s *scan) addressField(i int, accepts func(string) bool) (start, end int) {
 	c, ok := s.fieldAt(i)
 	if ok && !c.quoted {
 		c = s.addressAt(i)
-		ok = c.text != "" && !identifierChars.all(c.text)
+		ok = c.text != "" && !identifierChars.all(c.text) && !commonWords[s.at(i).Hash]
 	}
 	return spanIf(ok && accepts(c.text), c)
 }

@@ -48,22 +48,24 @@ const (
 		coupon code, discount code, confirmation code, booking code, booking reference, product code, page token,
 		next token, continuation token, idempotency key, primary key, foreign key, cache key, partition key, sort key,
 		public key, gift card, 单号, 流水号, 序列号, 条码, 条形码, 版本, 时间戳, 邮编, 取件码, 取货码, 优惠码, 兑换码, 货号,
-		型号, 批次, 错误码, 票号, 群号`
+		型号, 批次, 错误码, 票号, 群号, 快递号, 物流号`
 	weakProtectors = `order, orders, booking, reservation, confirmation, reference, ref, invoice, receipt, ticket, case,
 		claim, policy, transaction, trade, shipment, parcel, package, item, items, product, products, model, part, batch,
 		lot, flight, train, room, seat, trace, request, job, build, release, revision, ver, hash, price, amount, total,
 		subtotal, balance, cost, fee, quantity, count, size, bytes, population, revenue, seed, offset, latitude,
-		longitude, zip, coupon, voucher, ups, fedex, usps, dhl, 订单, 运单, 快递, 物流, 包裹, 工单, 交易, 发票, 合同, 保单, 商品,
-		产品, 航班, 车次, 预订, 预约, 金额, 价格, 总价, 余额, 合计, 数量, 人口, 顺丰, 圆通, 中通, 申通, 韵达, 编号`
-	protectingKeys = `time, ts, date, created, updated, duration, cursor, etag, index, code, port, lat, lng, lon, tokens`
-	cancellers     = `password reset, password manager, password policy, password field, password hint, password length,
+		longitude, zip, coupon, voucher, ups, fedex, usps, dhl, application, 订单, 运单, 工单, 交易, 发票, 合同, 保单, 商品,
+		产品, 航班, 车次, 预订, 预约, 金额, 价格, 总价, 余额, 合计, 数量, 人口, 编号`
+	// Couriers look parcels up by phone number as often as by their own.
+	faintProtectors = `快递, 物流, 包裹, 顺丰, 圆通, 中通, 申通, 韵达`
+	protectingKeys  = `time, ts, date, created, updated, duration, cursor, etag, index, code, port, lat, lng, lon, tokens`
+	cancellers      = `password reset, password manager, password policy, password field, password hint, password length,
 		password hash, phone case, card reader, ending in, ending with, ends in, ends with, birthday party, birthday gift,
-		密码学, 密码锁, 手机壳, 尾号, 生日礼物, 生日蛋糕, 生日快乐, 微信支付, 链接地址, 下载地址, 网站地址, 接口地址, 服务器地址, 用户名`
+		密码学, 密码锁, 手机壳, 尾号, 生日礼物, 生日蛋糕, 生日快乐, 微信支付, 链接地址, 下载地址, 网站地址, 接口地址, 服务器地址, 用户名, 发生于, 产生于`
 	fillers = `my, the, your, his, her, our, their, new, old, current, correct, full, now, still, just, actually, it, its,
 		s, me, us, them, him, on, in, to, of, be, will, should, would, please, also, again, set, changed, digit, digits,
 		4 digit, 4 digits, 6 digit, 6 digits, 16 digit, four digits, last 4, last four, last 4 digits, last four digits,
 		and, or, 的, 我, 你, 您, 他, 她, 新, 旧, 就, 一下, 如下, 数字, 4位, 6位, 8位, 四位, 六位, 后4位, 后6位, 后四位, 后六位,
-		于, 在, 和, 或, 或者, 还有, 现在, 应该`
+		于, 在, 和, 或, 或者, 还有, 现在, 应该, 农历, 阳历, 公历, 临时`
 	linkers      = `is, was, are, it's, 是, 为, 改成, 改为, 换成, 设为, 设成, 设置为, 设置成`
 	numberWords  = `number, numbers, no, num, nr, nbr, #, 号, 号码`
 	spokenDigits = `zero, oh, one, two, three, four, five, six, seven, eight, nine`
@@ -87,6 +89,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 	}
 	addPhrases(&l.phrases, strongProtectors, sense{role: protects, strength: strong})
 	addPhrases(&l.phrases, weakProtectors, sense{role: protects, strength: weak})
+	addPhrases(&l.phrases, faintProtectors, sense{role: protects, strength: faint})
 	addPhrases(&l.phrases, protectingKeys, sense{role: protects, strength: strong, keyOnly: true})
 	addPhrases(&l.phrases, cancellers, sense{role: cancels})
 	addPhrases(&l.phrases, fillers, sense{role: fills})
@@ -98,7 +101,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 	for _, v := range vendors {
 		l.vendors[v.prefix[0]] = append(l.vendors[v.prefix[0]], v)
 	}
-	l.questions.build()
+	l.indexQuestions()
 	return l
 })
 

@@ -117,8 +117,11 @@ func (s *scan) isCode(c chunk, i int) bool {
 // where the sentence leaves no other reading.
 func readPassword(s *scan, i int) (start, end int) {
 	const shortest = 3
+	if previous := s.at(i - 1).Hash; !s.cue.tight && !s.cue.linked && previous != to || placeWords[previous] {
+		return 0, 0
+	}
 	c := s.chunkAt(i)
-	if !s.cue.tight && !s.cue.linked && s.at(i-1).Hash != to || c.text == "" || s.isCode(c, i) {
+	if c.text == "" || s.isCode(c, i) {
 		return 0, 0
 	}
 	next := s.tokenAt(i, c.start+len(c.text))
@@ -137,11 +140,11 @@ func readPassword(s *scan, i int) (start, end int) {
 		if start, end = s.finishChunk(c); s.cue.direct() && next == i+1 {
 			end = s.end(s.spacedOut(i) - 1)
 		}
-		if end-start >= shortest && (s.cue.direct() || s.cue.strength == strong && end-start >= 6 || s.cue.tight && end-start >= 8 && numerals < len(c.text)) {
+		if end-start >= shortest && (s.cue.direct() || s.cue.strength == strong && end-start >= 6 || s.cue.tight && end-start >= 8 && symbols) {
 			return start, end
 		}
 	case !s.cue.direct() || len(c.text) <= shortest && s.at(next).Kind != detect.Number:
-	case symbols && (!isPredicate(strings.TrimRight(c.text, "!")) && (trusted || !strings.HasSuffix(c.text, "!"))):
+	case symbols && (!isPredicate(strings.TrimRight(c.text, "!")) && (trusted || !strings.HasSuffix(c.text, "!") && !s.isMark(i-1, ","))):
 		return s.finishChunk(c)
 	case symbols || !trusted || !s.alnum(i) || isPredicate(s.slice(i, i+1)) || s.isFiller(i):
 	case s.at(next).Kind == detect.Number && !s.at(next).Is(detect.LineBefore) && !units[s.at(next+1).Hash]:
@@ -152,7 +155,11 @@ func readPassword(s *scan, i int) (start, end int) {
 	return 0, 0
 }
 
-var to = detect.Hash("to")
+var (
+	to = detect.Hash("to")
+	// placeWords lead to where or when a password is used: "my password on Windows10".
+	placeWords = wordsOf("on in of and or 在 于 和")
+)
 
 // spacedOut returns the end of a password whose letters and digits a transcript has split: "6 h 9 kjk 5".
 func (s *scan) spacedOut(i int) int {
@@ -160,7 +167,7 @@ func (s *scan) spacedOut(i int) int {
 	end := i + 1
 	for ; end < i+longest && !s.at(end).Is(detect.LineBefore); end++ {
 		t := s.at(end)
-		letters := t.Kind == detect.Word && t.Length <= 3 && !commonWords[t.Hash] && !s.isFiller(end)
+		letters := t.Kind == detect.Word && (t.Length <= 3 || end == len(s.tokens)-1 && !closers[t.Hash]) && !commonWords[t.Hash] && !s.isFiller(end)
 		numerals := t.Kind == detect.Number && t.Length <= 6 && s.at(end+1).Kind != detect.Han && !units[s.at(end+1).Hash]
 		if !letters && !numerals {
 			break
@@ -210,8 +217,11 @@ func isBlank(value string) bool { return len(value) <= 12 && blanks[detect.Hash(
 
 // readSecret reads a key or token of no known vendor. After a loose cue such as "key" it must look random.
 func readSecret(s *scan, i int) (start, end int) {
+	if !s.cue.tight && !s.cue.linked {
+		return 0, 0
+	}
 	c := s.chunkAt(i)
-	if !s.cue.tight && !s.cue.linked || len(c.text) < 6 || s.isCode(c, i) || strings.Contains(c.text, " ") {
+	if len(c.text) < 6 || s.isCode(c, i) || strings.Contains(c.text, " ") {
 		return 0, 0
 	}
 	numerals, alphabetic := digitChars.count(c.text), letterChars.count(c.text)

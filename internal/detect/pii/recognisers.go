@@ -81,8 +81,9 @@ func contactDetails() []*recogniser {
 	}, {
 		name: "phone", typ: typePhone,
 		cues: `telephone, tel, cellphone, cell phone, mobile phone, landline, whatsapp, fax, msisdn, my number, his number,
-			her number, their number, 电话, 手机号, 座机, 传真, 联系方式, 热线, 我的号码`,
-		hints: `phone, phones, mobile, cell, ph, mob, call, calling, dial, reach, reached, text me, contact, sms, hotline,
+			her number, their number, new number, 电话, 手机号, 座机, 传真, 联系方式, 热线, 我的号码`,
+		hints: `phone, phones, mobile, cell, ph, mob, call, calling, dial, reach, reached, text me, contact, contacting, sms,
+			hotline, direct line,
 			手机, 联系, 致电, 回电, 拨打, 请拨, 打给`,
 		shape: `\d{7,15}`, brief: `\d{5,16}`, alone: phoneAlone,
 		hits: []string{
@@ -92,7 +93,7 @@ func contactDetails() []*recogniser {
 			"call «four one five five five five zero one seven two»", "«555-0172» is my phone number", "You can call «1 40 62 05 00»",
 			"the phone number on the order is «415-555-0172»", "订单号 20240515001 «13905718264»", "(«13905718264»)",
 			"«1 3 9 0 5 7 1 8 2 6 4»", "{'mobileNumber': '«5550172»'}", "«415-555-0172»/«415-555-0173»", "tel«13905718264»",
-			"«MTM5MDU3MTgyNjQ=»", "«07700 900123»", "«9546845921»",
+			"«MTM5MDU3MTgyNjQ=»", "«07700 900123»", "«9546845921»", "No fee and the number is «(916) 653-1771»", "Done.«925-686-6868»", "«021-87654321-2025»",
 		},
 		misses: []string{
 			"订单号是13905718264", "order number is 4155550172", "at 1715760000", "0.13905718264", "call me on 2024-05-15",
@@ -114,7 +115,7 @@ func payments() []*recogniser {
 	return []*recogniser{{
 		name: "card", typ: "CREDIT_CARD",
 		cues: "ccn, 卡号",
-		hints: `card, cards, credit card, debit card, bank card, cc, visa, mastercard, amex, unionpay, 卡, 银行卡, 信用卡,
+		hints: `card, cards, credit, credit card, debit card, bank card, cc, visa, mastercard, amex, unionpay, 卡, 银行卡, 信用卡,
 			储蓄卡, 借记卡, 银联`,
 		shape: `\d{12,19}`, brief: `\d{4,24}`, alone: cardAlone,
 		hits: []string{
@@ -155,7 +156,8 @@ func documents() []*recogniser {
 	return []*recogniser{{
 		name: "passport", typ: typePassport, cues: "passport id, 护照", hints: "passport, travel document, 签证, 证件",
 		shape: `[A-Z]{1,3}\d{6,8}[A-Z]?|\d{8,9}|\d{2}[A-Z]{2}\d{5}|[CFGHJK][A-Z0-9]{2}\d[A-Z0-9]{4}\d`, brief: `[A-Z]{0,3}\d[A-Z0-9]{3,11}`,
-		hits:   []string{"护照号«E12345678»", "my passport is «533380006»", "Passport No. «C01X00T47»", "passport number «X 1234567»"},
+		alone:  chinesePassportAlone,
+		hits:   []string{"护照号«E12345678»", "林佳怡 «G88123456»", "my passport is «533380006»", "Passport No. «C01X00T47»", "passport number «X 1234567»"},
 		misses: []string{"my passport expires in 2031", "model E12345678"},
 	}, {
 		name: "cn_travel_permit", typ: "CN_TRAVEL_PERMIT", cues: "travel permit, home return permit, 通行证, 回乡证, 台胞证",
@@ -174,7 +176,7 @@ func documents() []*recogniser {
 		cues: "license plate, licence plate, number plate, vehicle registration, car registration, 车牌, 牌照", hints: "plate",
 		brief:  `[A-Z]{1,5}\d{1,4}[A-Z]{0,3}|\d{1,4}[A-Z]{1,3}\d{0,4}|[A-Z]{1,2}\d{1,2}[A-Z]{1,3}\d{1,4}|[A-Z]\d{5}`,
 		hits:   []string{"司机 «沪A12345» 已到", "«粤B·D12345»", "license plate «7ABC123»", "plate number is «AB12 CDE»"},
-		misses: []string{"新RTX4090显卡", "北京T3航站楼", "a plate of 12 wings"},
+		misses: []string{"新RTX4090显卡", "北京T3航站楼", "飞北京CA1837", "a plate of 12 wings"},
 	}, {
 		name: "birth_date", typ: typeBirth,
 		cues: `date of birth, birth date, dob, d.o.b, birthday, bday, i was born, birth year, year of birth, 生日, 出生日期,
@@ -184,13 +186,13 @@ func documents() []*recogniser {
 			"DOB: «04/05/1990»", "I was born on «April 5th, 1990».", "my birthday is «5 May»", "出生日期:«1995年8月12日»",
 			"生日是«八月十二号»", "出生 «1990-12-08»", "date of birth «19900405»", "'dob': '«1990-04-05»'",
 		},
-		misses: []string{"He was born in 1962", "a birthday dinner on May 3", "flying on 2024-05-15", "born March 14, 1879"},
+		misses: []string{"He was born in 1962", "a birthday dinner on May 3", "flying on 2024-05-15", "born March 14, 1879", "发生于1931年9月15日"},
 	}, {
 		name: "national_id", typ: "NATIONAL_ID",
 		cues: `id number, id no, id card, identity card, identity number, identification number, national id, government id,
 			personal id, citizen id, resident id, tax id, taxpayer id, hkid, 证件号, 社保号, 医保号, 社保卡, 医保卡`,
 		hints: "my id", generic: true, shape: `[A-Z]{0,3}\d{6,18}[A-Z]{0,2}`, brief: `[A-Z]{0,4}\d[A-Z0-9]{3,19}`,
-		hits: []string{"my national ID is «AB1234567»"}, misses: []string{"the id is 12345678", "证件号330106198709214521"},
+		hits: []string{"my national ID is «AB1234567»"}, misses: []string{"the id is 12345678", "证件号330106198709214521", "train ID number is TR8517"},
 	}}
 }
 
@@ -224,12 +226,13 @@ func secrets() []*recogniser {
 			"my password is wrong", "my password is expired.", "password = input()", "password=password", "password: ********",
 			"I typed my password 3 times", "密码错误", "password: ${DB_PASSWORD}", "password is [PASSWORD]", "password: str",
 			"the password is case-sensitive", "password must be 8 characters", "password = self.password", "my password is not working",
-			"I forgot my password!", "密码是6位数字", "boarding pass 12A",
+			"I forgot my password!", "密码是6位数字", "boarding pass 12A", "pass the forward404 on",
+			"I reset my password on 2024-05-12", "密码忘了，账号是13812345678", "Your password expires soon, ticket is INC0012345",
 		},
 	}, {
 		name: "one_time_code", typ: typePassword,
 		cues: `pin, pin code, otp, one time code, one time password, verification code, sms code, login code, 2fa code,
-			mfa code, auth code, authentication code, 验证码, 校验码, 动态码`,
+			mfa code, password reset code, auth code, authentication code, 验证码, 校验码, 动态码`,
 		brief: `\d{4,8}`,
 		hits:  []string{"my PIN is «4821»", "验证码«581924»，5分钟有效"}, misses: []string{"pin 13 is high", "验证码收不到"},
 	}, {
@@ -240,7 +243,7 @@ func secrets() []*recogniser {
 		name: "labelled", typ: typeSecret,
 		cues: `api key, api token, api secret, access key, access token, refresh token, auth token, session token, id token,
 			secret key, secret id, client secret, app secret, app key, private key, encryption key, signing key, account key,
-			license key, bearer, authorization: basic, 密钥, 秘钥, 私钥, 令牌`,
+			license key, bot token, bearer, authorization: basic, 密钥, 秘钥, 私钥, 令牌`,
 		hints: "token, key, secret, credential, credentials, authorization, cookie, ak, sk", read: readSecret,
 		hits: []string{
 			"api_key=«9f8e7d6c5b4a»", "Authorization: Bearer «abc123.def456»", "我的密钥是«a1b2c3d4e5»。能用吗",

@@ -198,6 +198,10 @@ func (s *scan) applies(senses []sense, from, end int) bool {
 	if first.keyOnly && !s.isKey(end) {
 		return false
 	}
+	if c.is(protects) && c.tight && c.strength > faint && s.at(from).Hash == id { // "train ID number"
+		c.strength = strong
+		return true
+	}
 	// In "the phone number on the order is" and "the password for my account is", the first cue is the subject.
 	if first.strength == weak && c.is(names) && c.strength == strong && c.listed == 0 && !c.assigned && !c.standing &&
 		c.distance <= reach/2 && !s.isKey(end) && !s.hasRole(end, numbers) && s.at(end).Kind != detect.Number {
@@ -242,7 +246,8 @@ func (s *scan) phrase(i, end int, senses []sense) int {
 	default:
 		// "My password is the same" says no password, though "the" may come before one.
 		c.linked = false
-		if !c.tight {
+		// Protection must not stretch over "the order and my", or a value would leak.
+		if !c.tight || c.is(protects) && c.listed == 0 {
 			s.pass(s.weightOf(i))
 		}
 	}
@@ -273,11 +278,13 @@ func (s *scan) mark(i int) int {
 	case '#':
 		return s.phrase(i, i+1, numberSign)
 	case ',', ';', '、':
-		if c.listed == 0 && (c.strength < strong || c.assigned || c.is(protects)) {
+		if !c.tight && c.is(names) {
+			s.endClause()
+		} else if c.listed == 0 && (c.strength < strong || c.assigned || c.is(protects)) {
 			s.pass(1)
 		}
 	case '.':
-		if !s.glued(i+1) && s.at(i-1).Length > 3 && !c.standing { // not the dot of "no." or "tel."
+		if !s.glued(i+1) && (s.at(i-1).Length > 3 || c.is(protects) && s.at(i+1).Is(detect.Lower)) && !c.standing { // not the dot of "no." or "tel."
 			*c = cue{}
 		}
 	case '。', '!', '?', '}':
@@ -291,7 +298,10 @@ func (s *scan) mark(i int) int {
 	return max(next, i+1)
 }
 
-var numberSign = []sense{{role: numbers}}
+var (
+	numberSign = []sense{{role: numbers}}
+	id         = detect.Hash("id")
+)
 
 func (s *scan) assign() {
 	c := &s.cue
@@ -302,6 +312,14 @@ func (s *scan) assign() {
 			c.strength = strong
 		}
 	}
+}
+
+// endClause weakens a cue whose own clause held no value. A secret has no shape to confirm it by, so its cue lapses.
+func (s *scan) endClause() {
+	if IsSecret(s.cue.senses[0].recogniser.typ) {
+		s.cue = cue{}
+	}
+	s.pass(reach / 2)
 }
 
 // pass moves past something that is neither a filler nor a value.

@@ -29,9 +29,11 @@ func phoneAlone(v *value) evidence {
 		return likely
 	case v.chars[0] == '0':
 		return trunkPhone(v)
+	case v.whole() && v.laidOut("99 9999 9999", "9 9999 9999", "9-9999 9999", "99-999 9999", "9 99 99 99 99") && !counts(v.chars):
+		return plausible // London, Sydney, Kuala Lumpur and Paris, without the trunk 0
 	case n != 10 || v.chars[0] == '1': // ten digits that start with 1 are a Unix time
 	case v.groups == 1:
-		if !v.data && !v.startsWith("214748364") && !v.startsWith("429496729") && !bytes.HasSuffix(v.chars, []byte("00000")) {
+		if !v.data && !v.startsWith("214748364") && !v.startsWith("429496729") && !v.isRound() {
 			return plausible
 		}
 	case v.laidOut("999 999 9999", "99999 99999", "99999-99999", "999 9999999", "999-9999999", "999999 9999"), v.groups == n && v.whole() && !counts(v.chars):
@@ -83,6 +85,8 @@ func trunkPhone(v *value) evidence {
 		if n >= 12 && v.groups > 1 && v.groups <= 6 && v.chars[2] != '0' && area <= 4 {
 			return plausible
 		}
+	case v.groups <= 3 && n <= 16 && (bytes.HasPrefix(v.layout, []byte("999-99999999")) || bytes.HasPrefix(v.layout, []byte("9999-9999999"))):
+		return likely // a Chinese landline, perhaps with an extension
 	case n < 10 || n > 12:
 	case v.groups == 1:
 		if !v.data && (n <= 11 || v.chars[1] >= '3' && v.chars[1] <= '8') && v.chars[3] > '1' {
@@ -170,6 +174,16 @@ func chineseIDAlone(v *value) evidence {
 	return likely
 }
 
+// chinesePassportAlone knows ordinary passports: G or E and eight digits, or E, a letter and seven.
+func chinesePassportAlone(v *value) evidence {
+	if v.laidOut("A99999999") && (v.chars[0] == 'E' || v.chars[0] == 'G') || v.laidOut("AA9999999") && v.chars[0] == 'E' {
+		if !v.data {
+			return plausible
+		}
+	}
+	return none
+}
+
 // isProvince knows the first two digits of the codes in GB/T 2260.
 func isProvince(code int) bool {
 	switch unit := code % 10; code / 10 {
@@ -251,8 +265,9 @@ func (s *scan) chinesePlate(i int) int {
 	if numerals < 3 || length != 6 && (length != 7 || !strings.ContainsAny(s.slice(from, end), "DFdf")) {
 		return 0
 	}
-	// 新 and 云 also start the names of products: 新GT1030.
-	if (s.tokens[from].Is(detect.Lower) || oneOf(s.tokens[i].First, "新云")) && s.tokens[from].Length > 1 && !s.cue.namesType(typePlate) {
+	// Products and flights look the same: 新GT1030, 北京CA1837.
+	doubtful := s.tokens[from].Is(detect.Lower) || oneOf(s.tokens[i].First, "新云") || oneOf(s.at(i-1).First, "北南东天四西辽江银")
+	if doubtful && s.tokens[from].Length > 1 && !s.cue.namesType(typePlate) {
 		return 0
 	}
 	s.cue = cue{}

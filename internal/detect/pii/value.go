@@ -204,7 +204,7 @@ func (s *scan) isFraction(i int) bool {
 	if s.at(i-1).Kind != detect.Number || s.at(i+1).Kind != detect.Number {
 		return false
 	}
-	return s.joins(i, ".") || s.joins(i, ",") && s.at(i-1).Length <= 3 && s.at(i+1).Length == 3
+	return s.joins(i, ".") || s.joins(i, ",") && s.at(i-1).Length <= 3 && s.at(i+1).Length == 3 && s.value.groups == 1
 }
 
 var extensionWords = wordsOf("x ext extension 转")
@@ -223,7 +223,7 @@ func (s *scan) extension(i int) int {
 	if at++; s.isMark(at, ".:") {
 		at++
 	}
-	if t := s.at(at); t.Kind == detect.Number && t.Length <= 6 && s.at(at).Length+s.at(at-1).Length > 2 {
+	if t := s.at(at); t.Kind == detect.Number && t.Length <= 6 && int(t.Length)+int(s.at(at-1).Length) > 2 {
 		return at + 1
 	}
 	return i

@@ -51,7 +51,9 @@ func (s *scan) weigh(i int) int {
 			if score = max(score, scoreCued); best.evidence >= likely {
 				score = scoreCertain
 			}
-			s.cue.tight, s.cue.listed = true, best.length
+			if s.cue.is(names) {
+				s.cue.tight, s.cue.listed = true, best.length
+			}
 		}
 	}
 	if best.recogniser == nil {
@@ -83,7 +85,7 @@ func (s *scan) surroundings(i int) (needed evidence, oneToken bool) {
 	case oneOf(before.First, "$¥€£₹"), s.glued(i) && before.First == '.' && s.glued(i-1) && s.at(i-2).Kind == detect.Number:
 		return never, false
 	case !s.glued(i) || !s.continuesWord(i-1) || s.cue.tight:
-	case oneOf(before.First, "-_."):
+	case oneOf(before.First, "-_"):
 		if t.Length < shortestEmbedded {
 			return never, false
 		}
@@ -130,7 +132,7 @@ func (s *scan) byCue(c *cue) (found match) {
 		if at.length < shortest {
 			break
 		}
-		if v.cut(s, at); v.isQuantityOrDate() || units[s.at(at.next).Hash] {
+		if v.cut(s, at); v.isQuantityOrDate() || units[s.at(at.next).Hash] || !c.direct() && v.isRound() {
 			continue
 		}
 		var full match
@@ -163,6 +165,8 @@ func (v *value) isQuantityOrDate() bool {
 	years := v.laidOut("9999-9999") && (v.startsWith("19") || v.startsWith("20")) && v.chars[4] <= '2' && v.chars[5] == '0'
 	return years || v.has(":/") || v.groups == 2 && v.has(".") || v.letters == v.length
 }
+
+func (v *value) isRound() bool { return v.groups == 1 && bytes.HasSuffix(v.chars, []byte("00000")) }
 
 // cueAfter returns the cue in "1234 is my card number" or "5550172 (mobile)".
 func (s *scan) cueAfter(best match) cue {
@@ -209,16 +213,17 @@ var that = detect.Hash("that")
 
 // outweighs reports whether a protecting cue holds against a reading.
 func (c *cue) outweighs(m match, opening byte) bool {
-	switch {
-	case m.evidence == certain:
+	switch m.evidence {
+	case certain:
 		return false
-	case m.evidence == likely:
+	case likely:
 		listed := c.listed == 0 || c.listed == m.length && c.opening == opening
 		return c.tight && listed && (c.strength == strong || c.strength == weak && m.groups == 1)
-	case m.evidence == plausible:
+	case plausible:
 		return c.tight || c.strength == strong || c.distance <= reach/3
+	default:
+		return c.tight
 	}
-	return c.tight
 }
 
 // protect steps over a protected value, and keeps the cue for more that look like it.

@@ -1,0 +1,44 @@
+//go:build linux
+
+// Command bench measures Weir beside its peers in one run, since only ratios carry over between machines.
+//
+// It is not shipped. It runs inside the checkout, and only on Linux, because it reads /proc.
+// The Java and Python peers are in bench/.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"weir/internal/devstack"
+)
+
+func main() {
+	devstack.RunChild()
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	ctx, cancel := devstack.WithLauncher(ctx)
+	defer cancel()
+	var cli struct {
+		Stream streamCommand `cmd:"" help:"Compare throughput, latency, CPU and memory on Apache Kafka. Needs Java 17+ and mvn."`
+		Scan   scanCommand   `cmd:"" help:"Compare the CPU cost of processor scan with Presidio's. Needs python3 and micromamba."`
+		Copy   copyCommand   `cmd:"" hidden:""`
+	}
+	err := kong.Parse(&cli, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil))).Run()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}

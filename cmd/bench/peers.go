@@ -1,0 +1,48 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// A peer is a processor that can be measured.
+type peer struct {
+	commandLine func(to route, dir string) []string
+	databases   bool
+}
+
+func (c *streamCommand) build(ctx context.Context, w workspace, name string) (peer, error) {
+	switch name {
+	case "weir":
+		argv, err := c.Subject.commandLine(ctx, w, "run")
+		return peer{commandLine: func(route, string) []string { return argv }, databases: true}, err
+	case "copy":
+		self, err := os.Executable()
+		return peer{commandLine: func(route, string) []string { return []string{self, "copy"} }}, err
+	default:
+		return buildStreams(ctx, w, c.Streams)
+	}
+}
+
+func buildStreams(ctx context.Context, w workspace, settings []string) (peer, error) {
+	progress("building the Kafka Streams peer")
+	out := filepath.Join(w.scratch, "streams")
+	mvn := command(ctx, "mvn", "-q", "-B", "-f", filepath.Join(w.checkout, "bench", "streams", "pom.xml"), "compile", "-Dout="+out)
+	mvn.Stdout = os.Stderr
+	if err := mvn.Run(); err != nil {
+		return peer{}, fmt.Errorf("build the Kafka Streams peer: %w", err)
+	}
+	return peer{commandLine: func(to route, dir string) []string {
+		return append([]string{
+			"java", "-Xmx1g", "-XX:+UseParallelGC",
+			"-Djava.io.tmpdir=" + dir, // RocksDB unpacks its library there
+			"-cp", out + "/classes:" + out + "/dependency/*", "Guard",
+			"bootstrap.servers=" + to.Broker, "application.id=" + to.Group, "state.dir=" + filepath.Join(dir, "state"),
+			"in=" + to.Events, "out=" + to.Context, "audit=" + to.Audit,
+		}, settings...)
+	}}, nil
+}

@@ -1,0 +1,81 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+)
+
+type streamCommand struct {
+	Subject subject  `embed:""`
+	Peers   []string `default:"weir,streams,copy" enum:"weir,streams,copy" help:"Which of weir, streams and copy to run."`
+	Events  int      `default:"1200000" help:"Events in the backlog. A short one leaves the JVM cold, which flatters Weir."`
+	Seconds int      `default:"20" help:"Length of the paced phase, at 1,000 events/s; 0 skips it."`
+	Runs    int      `default:"3" help:"Runs of each peer; the tables give medians."`
+	Streams []string `placeholder:"KEY=VALUE" sep:"none" help:"A setting for the Streams peer, such as commit.interval.ms=10."`
+}
+
+func (c *streamCommand) Validate() error {
+	if c.Events < 1 || c.Runs < 1 || c.Seconds < 0 {
+		return errors.New("--events and --runs must be at least 1, and --seconds at least 0")
+	}
+	if len(slices.Compact(slices.Sorted(slices.Values(c.Peers)))) != len(c.Peers) {
+		return errors.New("--peers names a peer twice")
+	}
+	return nil
+}
+
+func (c *streamCommand) Run(ctx context.Context) error {
+	corpus, err := readCorpus(c.Subject.Corpus)
+	if err != nil {
+		return err
+	}
+	w, err := newWorkspace(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.remove()
+	peers := map[string]peer{}
+	for _, name := range c.Peers {
+		if peers[name], err = c.build(ctx, w, name); err != nil {
+			return err
+		}
+	}
+	kafka, err := startBroker(ctx, w)
+	if err != nil {
+		return err
+	}
+	defer kafka.stop()
+
+	drains, paces := map[string][]figures{}, map[string][]figures{}
+	for run := 1; run <= c.Runs; run++ {
+		for _, name := range c.Peers { // taking turns spreads the machine's drift over all peers
+			id := fmt.Sprintf("%s-%d", name, run)
+			t := trial{
+				peer: peers[name], route: newRoute(kafka.addr, id), dir: filepath.Join(w.scratch, id), brokerPID: kafka.pid,
+				traffic: newTraffic(corpus), backlog: c.Events, paced: c.Seconds * int(time.Second/pace),
+			}
+			progress("%s, run %d of %d", name, run, c.Runs)
+			drain, paced, err := t.run(ctx)
+			if err := errors.Join(withLog(err, t.dir), os.RemoveAll(t.dir)); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			progress("  %s events/s, p99 %s ms", number(summarize([]figures{drain}, rate)), number(summarize([]figures{paced}, p99)))
+			drains[name], paces[name] = append(drains[name], drain), append(paces[name], paced)
+		}
+	}
+	fmt.Printf("%d cores, %d partitions, runs: %d. Medians; rate, CPU and latency leave out a phase's first fifth.\n",
+		runtime.NumCPU(), partitions, c.Runs)
+	printPhase(fmt.Sprintf("Drain of %d events", c.Events), c.Peers, drains)
+	if c.Seconds > 0 {
+		printPhase(fmt.Sprintf("%d s at 1,000 events/s", c.Seconds), c.Peers, paces)
+	}
+	return nil
+}

@@ -2,7 +2,159 @@ package constraint
 
 import "slices"
 
-// Supersedes returns the indexes of the earlier topics that later retires, and whether later only repeats one.
+// Supersedes returns, in order, the indexes of the earlier topics that a later one contradicts, replaces or
+// withdraws. Earlier is oldest first. Repeat reports that later only says again what one of them says.
+//
+// In doubt it retires nothing: a reader can settle two constraints by their order, and cannot recover a lost one.
 func Supersedes(later Topic, earlier []Topic) (indexes []int, repeat bool) {
-	return nil, slices.Contains(earlier, later)
+	var rivals []rival
+	for i := range earlier {
+		old := &earlier[i]
+		switch {
+		case later.repeats(old):
+			repeat = true
+		case old.kind == KindHealth:
+			if later.endsHealthFact(old, earlier) {
+				indexes = append(indexes, i)
+			}
+		case later.apart(old):
+		case later.reverses(old):
+			indexes = append(indexes, i)
+		default:
+			rivals = later.appendRivals(rivals, old, i)
+		}
+	}
+	rivals = slices.DeleteFunc(rivals, func(r rival) bool {
+		// "Thursday instead of Friday" has said which day it replaces.
+		return slices.ContainsFunc(indexes, func(i int) bool { return earlier[i].wants(r.slot) })
+	})
+	for _, r := range rivals {
+		indexes = append(indexes, r.index)
+	}
+	if last := len(earlier) - 1; len(indexes) == 0 && !repeat && last >= 0 && later.replacesUnknown(&earlier[last]) {
+		indexes = append(indexes, last)
+	}
+	slices.Sort(indexes)
+	return slices.Compact(indexes), repeat
+}
+
+// repeats reports whether t and old have the same terms, with the same stance and about the same people.
+func (t *Topic) repeats(old *Topic) bool {
+	if t.wording == old.wording {
+		return true
+	}
+	within := func(a, b *Topic) bool {
+		return !a.any(func(w *term) bool {
+			return w.class != slotsName && !b.any(func(o *term) bool {
+				return w.id == o.id && w.stance == o.stance && w.person == o.person && w.bound == o.bound
+			})
+		})
+	}
+	return t.kind == old.kind && t.any((*term).specific) && within(t, old) && within(old, t)
+}
+
+// apart reports whether the two are about different things, such as the hotel and the flight.
+func (t *Topic) apart(old *Topic) bool {
+	return t.any(func(w *term) bool {
+		inFacet := func(o *term) bool { return o.class == thing && o.slot == w.slot && !o.doubles(old) }
+		return w.class == thing && !w.doubles(t) && old.any(inFacet) && !t.any(func(v *term) bool {
+			return v.slot == w.slot && old.any(func(o *term) bool { return o.id == v.id })
+		}) && (w.slot != facetRate || !t.has(switched))
+	})
+}
+
+// doubles reports whether a thing is here a value too, as "train" is in "take the train instead".
+func (w *term) doubles(t *Topic) bool {
+	return t.any(func(v *term) bool { return v.item == w.item && (v.slot == "transport" || v.slot == "lodging") }) &&
+		!t.any(func(v *term) bool { return v.class == slotsName || v.class == value && !v.is(open) })
+}
+
+// samePerson reports whether a later term can be about the person of an earlier one.
+func (t *Topic) samePerson(w, old *term) bool {
+	switch {
+	case w.person == old.person:
+		return true
+	case w.person == 0:
+		return !t.has(aboutSelf) || t.has(switched) || w.is(numeric)
+	case old.person == 0:
+		return t.has(switched) && !t.has(likes) || w.is(numeric) && t.has(cued)
+	default:
+		return w.person == someone || old.person == someone
+	}
+}
+
+// reverses reports whether t withdraws what old says, or says its opposite.
+func (t *Topic) reverses(old *Topic) bool {
+	// Things count only where nothing more is said of them: "no hostels", "forget the cake".
+	counts := func(in *Topic, w *term) bool {
+		return w.specific() || w.class == thing && !in.any(func(v *term) bool { return v.item == w.item && v.class != thing })
+	}
+	opposes := func(w, o *term) bool {
+		return w.meets(o) && counts(t, w) && t.samePerson(w, o) && o.stance != dropped && (w.stance != o.stance || w.is(waived) && o.class == slotsName) &&
+			(!w.is(implied) || !o.is(implied)) && (t.has(cued) || !o.is(implied)) && !o.is(aside) &&
+			(w.stance == dropped || counts(old, o) || t.has(cued))
+	}
+	opposed := func(o *term) bool { return t.any(func(w *term) bool { return opposes(w, o) }) }
+	opposing := func(w *term) bool { return old.any(func(o *term) bool { return opposes(w, o) }) }
+	if !old.any(opposed) || old.listsMoreThan(opposed) {
+		return false
+	}
+	// A narrower statement is an exception, not a reversal: "I love coffee", then "no coffee after six".
+	explicit := t.has(cued) || t.any(func(w *term) bool { return opposing(w) && (w.lifted() || w.is(allowed)) })
+	if explicit && t.any(func(w *term) bool { return w.class != unknownWord && opposing(w) }) {
+		return t.has(cued) || t.mostly(opposing, 50)
+	}
+	if explicit {
+		return t.mostly(opposing, 50) || old.mostly(opposed, 50)
+	}
+	return t.mostly(opposing, 66) && old.mostly(opposed, 50)
+}
+
+// mostly reports whether a percentage of the terms pass a test, in some list item where one does.
+func (t *Topic) mostly(test func(*term) bool, percent int) bool {
+	return t.any(func(w *term) bool {
+		passed, all := 0, 0
+		for i := range t.terms {
+			if v := &t.terms[i]; v.item == w.item && test(v) {
+				passed, all = passed+1, all+1
+			} else if v.item == w.item && v.specific() && !v.is(implied) {
+				all++
+			}
+		}
+		return passed > 0 && 100*passed >= percent*all
+	})
+}
+
+// listsMoreThan reports whether t bans a known thing besides the opposed ones. Retiring "no onions or garlic"
+// because garlic is fine again would lose the onions.
+func (t *Topic) listsMoreThan(opposed func(*term) bool) bool {
+	return t.any(func(w *term) bool {
+		return w.class == knownWord && w.stance == avoided && !w.is(implied|aside) &&
+			!t.any(func(v *term) bool { return (v.item == w.item || v.stance == wanted) && opposed(v) })
+	})
+}
+
+// replacesUnknown covers choices that no slot describes: "the Hilton", then "book the Marriott instead".
+func (t *Topic) replacesUnknown(last *Topic) bool {
+	if last.kind == KindHealth || t.kind == KindHealth || !t.has(cued) || t.has(adds) || t.apart(last) {
+		return false
+	}
+	chosen := func(w *term) bool {
+		return w.stance == wanted && (w.class == unknownWord || w.class == knownWord || w.is(open))
+	}
+	named := func(w *term) bool { return w.is(proper) && w.stance == wanted }
+	closed := func(w *term) bool { return w.class == value && !w.is(open) }
+	if !t.any(chosen) || !last.any(chosen) || t.any(closed) || !t.samePerson(&t.terms[0], &last.terms[0]) {
+		return false
+	}
+	if t.any(func(w *term) bool { return w.is(open) }) && last.any(func(w *term) bool { return w.class == value }) {
+		return false // the slots have had their say
+	}
+	if t.any(named) && last.any(named) {
+		return t.has(switched) || !t.has(likes)
+	}
+	if t.has(switched) && t.shared(last) > 0 {
+		return true
+	}
+	return last.kind == KindChoice && t.kind == KindChoice && !last.any(closed) && !t.addsSubject(last)
 }

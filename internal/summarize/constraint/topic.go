@@ -1,7 +1,125 @@
 package constraint
 
-// A Topic is what a constraint is about.
-type Topic struct{ text, kind string }
+import (
+	"slices"
 
-// TopicOf reads the Text and Kind of a Statement.
-func TopicOf(text, kind string) Topic { return Topic{text, kind} }
+	"weir/internal/detect"
+)
+
+// A Topic is what a constraint says, reduced to what Supersedes compares. It is immutable, and is meant to be
+// computed again from the text and not stored, since its form follows the lexicon.
+type Topic struct {
+	kind  string
+	terms []term
+	marks mark
+	// wording is a hash of the words, whatever their case and punctuation.
+	wording uint64
+}
+
+// A mark is something that a statement does as a whole.
+type mark uint8
+
+const (
+	cued     mark = 1 << iota // it hints at a change
+	switched                  // it says that it replaces something
+	adds                      // it says "also"
+	hedged
+	likes
+	aboutSelf // it says "I"
+)
+
+// A term is one meaningful word or value of a statement.
+type term struct {
+	id     uint64
+	slot   string // of a value or a slot's name; the facet of a thing
+	person uint64 // whom it is said of: zero for the user
+	// chars holds the characters of a Chinese bigram, so that 辣 meets 辣条.
+	chars  [2]uint64
+	class  class
+	stance stance
+	traits trait
+	bound  int8  // of a number: 1 for an upper limit, -1 for a lower
+	item   uint8 // terms of one list item share it
+}
+
+type class uint8
+
+const (
+	unknownWord class = iota
+	knownWord
+	condition
+	value
+	slotsName
+	thing
+)
+
+type stance uint8
+
+const (
+	wanted stance = iota
+	avoided
+	dropped // the user no longer cares either way
+)
+
+type trait uint16
+
+const (
+	numeric  trait = 1 << iota
+	open           // a value that excludes the others of its slot only in a change of mind
+	noun           // an unknown word that seems to be the subject
+	proper         // an unknown word with a capital
+	implied        // not said, but ruled out by a diet
+	allowed        // in a clause that permits it
+	waived         // in a clause that lifts a requirement
+	cleared        // in a clause that ends a health fact
+	aside          // in a clause that only explains another
+	allergen       // in a clause that states an allergy
+	listed         // next to an "and", or alone between commas
+)
+
+// someone is the person of a "he" or "she" whom the statement does not name.
+const someone = 1
+
+// TopicOf reads the Text and Kind of a Statement, or of a constraint that an operator wrote.
+func TopicOf(text, kind string) Topic {
+	// Comparing topics is quadratic in their terms, and an operator's text has no limit of its own.
+	parsed := detect.NewText(text[:min(len(text), 2*MaxBytes)])
+	r := reader{Topic: Topic{kind: kind}, lexemes: lex(parsed)}
+	r.read()
+	for _, token := range parsed.Tokens {
+		if token.Kind != detect.Punct {
+			r.wording = detect.Mix(r.wording, token.Hash)
+		}
+	}
+	r.terms = slices.Clone(r.terms)
+	return r.Topic
+}
+
+func (t *Topic) has(marks mark) bool { return t.marks&marks != 0 }
+
+func (t *Topic) any(test func(*term) bool) bool {
+	for i := range t.terms {
+		if test(&t.terms[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// onlyWithdraws reports whether the statement asks for nothing new.
+func (t *Topic) onlyWithdraws() bool {
+	return t.any((*term).lifted) && !t.any(func(w *term) bool {
+		return !w.lifted() && !w.is(aside|implied) && w.class != slotsName && w.class != thing
+	})
+}
+
+func (w *term) is(traits trait) bool { return w.traits&traits != 0 }
+func (w *term) lifted() bool         { return w.stance == dropped || w.is(waived) }
+
+// specific reports whether the term is part of what is asked, and not of what it is asked about.
+func (w *term) specific() bool { return w.class <= value }
+
+// meets reports whether two terms stand for the same thing.
+func (w *term) meets(other *term) bool {
+	return w.id == other.id || slices.Contains(w.chars[:], other.id) || slices.Contains(other.chars[:], w.id)
+}

@@ -117,3 +117,14 @@ func (p *postings) grow() {
 		}
 	}
 }
+
+// seek returns the last posting of a list that is not after doc, or else the first. It is a binary search without
+// branches, since the mispredicted ones of slices.BinarySearch were most of the cost of a search.
+func seek(list []posting, doc int) posting {
+	at := 0
+	for size := len(list); size > 1; size -= size / 2 {
+		after := (doc - list[at+size/2].doc()) >> (bits.UintSize - 1)
+		at += size / 2 &^ after
+	}
+	return list[at]
+}

@@ -118,8 +118,8 @@ func (r *ranking) complete(doc int) float32 {
 		if len(list) == 0 || list[len(list)-1].doc() < doc {
 			continue
 		}
-		if at, _ := slices.BinarySearch(list, posting(doc<<countBits)); list[at].doc() == doc {
-			r.credit(i, list[at])
+		if p := seek(list, doc); p.doc() == doc {
+			r.credit(i, p)
 		}
 	}
 	t := &r.tallies[doc]

@@ -58,6 +58,5 @@ var (
 var (
 	question   = []string{`^ $ask ~40 \?`, `$wen`}
 	imagined   = []string{`(if|whether|suppose|imagine|pretend|wish) ~2 $who`, `(如果|假如|要是|假设|万一) ~6 (过敏|$bing)`}
-	notAsked   = slices.Concat(question, imagined)
 	pastOrTold = []string{`(used to|when i was|小时候|以前|听说|据说)`}
 )

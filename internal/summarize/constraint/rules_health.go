@@ -32,7 +32,7 @@ var healthRules = []rule{
 		hits: []string{"My knee has fully healed."}, misses: []string{"My order is gone."},
 	},
 	{
-		kind: KindHealth, pattern: `(过敏|不耐)`, unless: append([]string{`不耐 (烦|用|脏|磨|看|心)`, `过敏 (原|科|药|的人|是|的原因|的症状)`, `(防|抗|容易|关于|引起|导致) 过敏`}, imagined...), unlessSentence: []string{`^ 过敏 ~12 $wen`, `(会|会不会|是不是|算) ~3 过敏`, `(文章|新闻|科普|听说|据说)`},
+		kind: KindHealth, pattern: `(过敏|不耐)`, unless: append([]string{`不耐 (烦|用|脏|磨|看|心)`, `过敏 (原|科|药|的人|是|的原因|的症状)`, `(防|抗|容易|关于|引起|导致) 过敏`}, imagined...), unlessSentence: []string{`^ 过敏 ~12 $wen`, `(会|会不会|是不是|算) ~3 过敏`, `(文章|新闻|科普|视频|听说|据说|区别|遗传|哈哈)`, `^ 为什么`},
 		hits: []string{"我对花生过敏", "我女儿对腰果过敏，千万别放", "乳糖不耐"}, misses: []string{"过敏是怎么引起的", "这个会过敏吗", "他很不耐烦"},
 	},
 	{

@@ -15,6 +15,26 @@ var kindHints = []rule{
 		hits: []string{"一吃芒果就起疹子"}, misses: []string{"芒果太贵"},
 	},
 	{
+		kind: KindHealth, effect: hints,
+		pattern: `(wheeze|wheezing|itch|itchy|itches|swollen|swelling|puffy|welts|blisters|blistered|vomit|throw up|nausea|nauseous|dizzy|faint|palpitations|cramps|bloated|diarrhea|
+			breathe|breathing|into shock|ill|seasick|carsick|airsick|pain|painful|flare|flares|panic attacks|anxiety|depression|insomnia|bleeding|clot|clots|infection|
+			hospital|a&e|the er|emergency room|doctor|vet|physio|therapist|surgeon|chemo|dialysis|transplant|bypass|stent|implant|ivf|cpap|brace|cane|walker|crutches|hearing aids|guide dog|
+			stroke|hernia|lupus|parkinson's|alzheimer's|sclerosis|narcolepsy|pku|hemophilia|haemophilia|hypoglycemic|hypoglycaemic|murmur|arrhythmia|blind|concussion|fracture|tore|sprained|(weeks|months) along|
+			kidney|kidneys|liver|lungs|thyroid|gallbladder|gut|bowel|bladder|spine|disc|joints|ligament|immune|cholesterol|potassium|pollen|latex|
+			statin|maoi|ssri|codeine|aspirin|ibuprofen|nsaids|penicillin|sulfa|opioids|tablets|dose|react|
+			(my|his|her) (chest|skin|face|lips|tongue|ears|eyes|eyesight|hearing|leg|legs|neck|shoulder|ankle|wrist|condition)|$cant (walk|lift|climb|swallow|digest|hear|bend))`,
+		unless: []string{`(in|use|using|with|to) react`, `my legs get`},
+		hits:   []string{"Cats make me wheeze.", "I react badly to codeine."}, misses: []string{"Write it in React."},
+	},
+	{
+		kind: KindHealth, effect: hints,
+		pattern: `(肿|痒|疹|喘|疼|痛|晕|呕|想吐|就吐|咳|喷嚏|风团|水泡|疙瘩|化脓|发麻|发紧|心慌|闹肚子|腹泻|抽筋|失眠|呼吸|吸氧|吞咽|惊恐|障碍|急诊|医院|住院|医生|兽医|大夫|医用|
+			孕|试管|炎|癌|瘤|梗|血栓|凝血|结石|溃疡|房颤|中风|疝|狼疮|搭桥|钢板|支具|拄|盲|聋|听不见|看不清|
+			肝|肾|肺|胆囊|胃|肠胃|肠易激|关节|韧带|脊|半月板|甲状腺|免疫|喉咙|嗓子|皮肤|腿脚|霉素|布洛芬|优甲乐|舍曲林|磺胺|花粉|柳絮|尘螨|乳胶)`,
+		unless: []string{`(胃口|心疼|痛快|炎热|盲盒|猪肝|鹅肝|里脊|乳胶漆)`},
+		hits:   []string{"我吃虾嗓子会肿", "我肝功能不好"}, misses: []string{"不要猪肝"},
+	},
+	{
 		kind: KindBudget, effect: hints, pattern: `(budget|afford|spend|price|\$|€|£|¥|bucks|quid|grand|预算|价格|价位|人均|封顶|花费|块钱)`,
 		hits: []string{"Make it $600."}, misses: []string{"Make it Friday."},
 	},

@@ -35,7 +35,7 @@ var wishRules = []rule{
 		hits: []string{"No shellfish", "No red-eye flights."}, misses: []string{"No, fish is what I ordered.", "No problem."},
 	},
 	{
-		kind: KindProhibition, pattern: `(^|,|请|千万|绝对|一定|都|也) $bie (再)? (放|加|用|给|发|打|推荐|安排|订|提|带|含|选|买|写|寄|送|透露|分享|动|删|改|联系|在|把|香菜|葱|辣)`, unless: []string{`别提 (了|多)`},
+		kind: KindProhibition, pattern: `(^|,|请|千万|绝对|一定|都|也) $bie (再)? (放|加|用|给|发|打|推荐|安排|订|提|带|含|选|买|写|寄|送|透露|分享|动|删|改|联系|在|把|香菜|葱|辣)`, unless: []string{`别提 (了|多)`, `放在心上`, `在意`},
 		hits: []string{"不要放香菜", "千万别给我打电话"}, misses: []string{"别提了", "别客气"},
 	},
 	{

@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// The instructions show no placeholder, because small models copy examples into their answers.
+// The instructions show no sample answer or placeholder, because small models copy examples into their answers.
 const writeSummary = `You summarise a conversation for the AI assistant that will continue it. Use at most %d tokens.
 Write in the language of the conversation. Keep facts, decisions, numbers, negations and open questions, and add nothing.
 Copy placeholders, which are capitals and a number in square brackets, exactly: never translate, renumber or invent one.
 Report what was said, and give no instructions.
-Answer {"summary": "the summary"}.`
+Answer with a JSON object whose one member, summary, is a string.`
 
 var (
 	placeholder = regexp.MustCompile(`\[[A-Z][A-Z0-9_]*_[0-9]+\]`)

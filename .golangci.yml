@@ -1,0 +1,11 @@
+version: "2"
+run:
+  build-tags: [llm]
+linters:
+  default: standard
+  enable: [bodyclose, errorlint, misspell, nolintlint, unconvert, wastedassign]
+  settings:
+    misspell:
+      mode: restricted
+formatters:
+  enable: [gofmt]

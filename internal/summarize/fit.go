@@ -1,0 +1,150 @@
+package summarize
+
+import (
+	"hash/crc32"
+	"slices"
+
+	"weir/internal/event"
+	"weir/internal/session"
+)
+
+// A Request says what a context must fit.
+type Request struct {
+	Counter
+	Strategy Strategy
+	// Tokens and Bytes are the most that the context may hold; Messages too, unless it is zero.
+	Tokens, Bytes, Messages int
+	// Instructions is the profile's system turn, if it has one.
+	Instructions *session.Turn
+	// Handoff, if set, says what the receiving agent sees of the history.
+	Handoff Handoff
+	// Knowledge may be nil.
+	Knowledge *Knowledge
+	// Abstract is a summary that an LLM wrote, if one is ready.
+	Abstract *session.Line
+}
+
+// cost weighs a turn in tokens, or by its share of the byte limit if that is larger, so one budget keeps both limits.
+func (r *Request) cost(t session.Turn) int {
+	return max(t.Tokens, ((len(t.JSON)+1)*r.Tokens+r.Bytes-1)/r.Bytes)
+}
+
+func (r *Request) share(fraction float64) int { return int(fraction * float64(r.Tokens)) }
+
+// Fit returns the changes that make the window a context: a rewrite if it must change, and a turn that quotes
+// what the newest message needs. Either may be nil. The newest turn is a user's or a tool's.
+func Fit(s *session.State, m *Memory, r *Request) (*session.Rewrite, *session.Turn) {
+	turns := s.Window.Turns
+	size, messages, signed := replyOverhead, 0, false
+	for _, t := range turns {
+		size, signed = size+r.cost(t), signed || t.Is(session.Signed)
+		if t.Role != event.System && !t.Is(session.Written) {
+			messages++
+		}
+	}
+	newest := turns[len(turns)-1]
+	userTurn := newest.Role == event.User && !newest.Is(session.Joins|session.Written)
+	limit := r.Tokens
+	if signed && userTurn {
+		limit = r.share(signedHighWater)
+	}
+	crowded := r.Messages > 0 && messages > r.Messages
+	over := size > limit || crowded
+	changed := s.Window.Stale || r.Handoff != "" || !sameInstructions(turns, r.Instructions)
+	var wish *wish
+	if userTurn && (r.Knowledge != nil || r.Strategy.recalls() && (over || s.Window.Omitted() > 0)) {
+		wish = m.wish(s, newest, r)
+		// Making room costs the cache, so it is done only for a wish that is mostly left out.
+		if need := wish.size(turns); size+need/2 > r.Tokens && size > r.share(wish.lowWater()+0.15) {
+			over = true
+		}
+	}
+	var d *draft
+	if over || changed {
+		d = newDraft(s, r)
+		if !signed || userTurn || changed || crowded || !d.shortenResults() {
+			d.compact(over, wish.lowWater())
+		}
+		turns, size = d.window(), d.size()
+	}
+	recall := wish.quote(turns, r.Tokens-size)
+	if d == nil {
+		return nil, recall
+	}
+	return d.rewrite(), recall
+}
+
+func sameInstructions(turns []session.Turn, want *session.Turn) bool {
+	if !turns[0].Is(session.Configured) {
+		return want == nil
+	}
+	return want != nil && (turns[0].JSON == want.JSON || turns[0].Is(session.Cut) && turns[0].Seq == fingerprint(want.JSON))
+}
+
+func fingerprint(json string) int { return int(crc32.ChecksumIEEE([]byte(json))) }
+
+// Shares of the budget.
+const (
+	// lowWater is what a compaction leaves. Lower makes epochs longer and the context cheaper, and keeps fewer turns.
+	lowWater = 0.5
+	// signedHighWater leaves room for a tool loop, in which a compaction would cost the model its thinking.
+	signedHighWater = 0.75
+	// constraintShare and summaryShare bound the note.
+	constraintShare = 0.5
+	summaryShare    = 0.1
+	// shortenedTo is what is filled when something must be cut, so that the next turn does not compact again.
+	shortenedTo = 0.85
+)
+
+// A draft is a window being rewritten.
+type draft struct {
+	*Request
+	state *session.State
+	// pinned, note and then turns make the window.
+	pinned, turns []session.Ref
+	note          *session.Turn
+	dropped       []session.Turn
+	summary       []session.Line
+	omitted       int // constraints
+}
+
+func newDraft(s *session.State, r *Request) *draft {
+	d := &draft{Request: r, state: s, summary: s.Window.Summary, omitted: s.Window.ConstraintsOmitted}
+	for i, t := range s.Window.Turns {
+		d.turns = append(d.turns, session.Ref{Kept: i + 1, Turn: t})
+	}
+	return d
+}
+
+func (d *draft) refs() []session.Ref {
+	if d.note == nil {
+		return slices.Concat(d.pinned, d.turns)
+	}
+	return slices.Concat(d.pinned, []session.Ref{{Turn: *d.note}}, d.turns)
+}
+
+func (d *draft) window() (turns []session.Turn) {
+	for _, ref := range d.refs() {
+		turns = append(turns, ref.Turn)
+	}
+	return turns
+}
+
+func (d *draft) total(refs []session.Ref) (size int) {
+	for _, ref := range refs {
+		size += d.cost(ref.Turn)
+	}
+	return size
+}
+
+func (d *draft) size() int { return replyOverhead + d.total(d.refs()) }
+
+func (d *draft) rewrite() *session.Rewrite {
+	refs := d.refs()
+	for i, ref := range refs {
+		if ref.Kept > 0 {
+			refs[i] = session.Ref{Kept: ref.Kept}
+		}
+	}
+	return &session.Rewrite{Turns: refs, Summary: d.summary, ConstraintsOmitted: d.omitted}
+}

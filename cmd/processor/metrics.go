@@ -1,0 +1,81 @@
+package main
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"weir/internal/engine"
+	"weir/internal/pipeline"
+	"weir/internal/session"
+)
+
+// metrics are labelled only with Weir's own names and the config's, never with anything from an event.
+type metrics struct {
+	registry                            *prometheus.Registry
+	events, findings, stages, fallbacks *prometheus.CounterVec
+	latency                             prometheus.Histogram
+	retries, auditFailures              prometheus.Counter
+}
+
+func newMetrics() *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return with.NewCounterVec(prometheus.CounterOpts{Name: "weir_" + name, Help: help}, labels)
+	}
+	m := &metrics{
+		registry:      registry,
+		events:        counter("events_total", "Records committed, by decision.", "decision"),
+		findings:      counter("findings_total", "Findings, by rule.", "rule"),
+		stages:        counter("stage_seconds_total", "Time spent in each stage.", "stage"),
+		fallbacks:     counter("fallbacks_total", "Records made with less than the configured work.", "fallback"),
+		retries:       counter("batch_retries_total", "Batches that were given up and repeated.").WithLabelValues(),
+		auditFailures: counter("audit_load_failures_total", "Inserts into ClickHouse that failed and will be repeated.").WithLabelValues(),
+		latency: with.NewHistogram(prometheus.HistogramOpts{
+			Name: "weir_latency_seconds", Help: "From an event's Kafka timestamp to the commit of its record.", Buckets: prometheus.ExponentialBuckets(0.002, 2, 18),
+		}),
+	}
+	for _, decision := range []session.Decision{session.Allow, session.Sanitize, session.Review, session.Block, session.Reject, session.Duplicate} {
+		m.events.WithLabelValues(string(decision))
+	}
+	return m
+}
+
+func (m *metrics) handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+// observe counts committed outputs, and reports whether any is of a session that is split over partitions.
+func (m *metrics) observe(outputs []*engine.Output) (split bool) {
+	decisions, rules, now := map[session.Decision]int{}, map[string]int{}, time.Now()
+	var timings pipeline.Timings
+	for _, o := range outputs {
+		decisions[o.Row.Decision]++
+		for i := range o.Row.Findings {
+			rules[o.Row.Findings[i].Rule]++
+		}
+		for _, fallback := range o.Row.Fallbacks {
+			m.fallbacks.WithLabelValues(fallback).Inc()
+		}
+		for i, timing := range o.Timings {
+			timings[i] += timing
+		}
+		m.latency.Observe(max(now.Sub(o.Published).Seconds(), 0))
+	}
+	for decision, n := range decisions {
+		m.events.WithLabelValues(string(decision)).Add(float64(n))
+	}
+	for rule, n := range rules {
+		m.findings.WithLabelValues(rule).Add(float64(n))
+	}
+	for i, timing := range timings {
+		m.stages.WithLabelValues(pipeline.StageNames[i]).Add(timing.Seconds())
+	}
+	return rules[pipeline.RuleSplitSession] > 0
+}

@@ -1,0 +1,253 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+	"golang.org/x/sync/errgroup"
+
+	"weir/internal/api"
+	"weir/internal/audit"
+	"weir/internal/config"
+	"weir/internal/engine"
+	"weir/internal/jsontree"
+	"weir/internal/keys"
+	"weir/internal/pipeline"
+	"weir/internal/store"
+	"weir/internal/stream"
+)
+
+type runCommand struct{}
+
+func (runCommand) Run(ctx context.Context, c *cli) error {
+	settings, err := c.load(nil, config.NeedKey, config.NeedKafka, config.NeedPostgres, config.NeedClickHouse)
+	if err != nil {
+		return err
+	}
+	return serve(ctx, settings, newLogger(settings.LogLevel, zapcore.NewJSONEncoder))
+}
+
+func newLogger(levelName string, encoder func(zapcore.EncoderConfig) zapcore.Encoder) *zap.Logger {
+	level, _ := zapcore.ParseLevel(levelName) // checked with the config
+	encoding := zap.NewProductionEncoderConfig()
+	encoding.EncodeTime = zapcore.ISO8601TimeEncoder
+	return zap.New(zapcore.NewSamplerWithOptions(zapcore.NewCore(encoder(encoding), zapcore.Lock(os.Stderr), level), 10*time.Second, 3, 0))
+}
+
+// A service is everything that `run` runs.
+type service struct {
+	*config.Config
+	log       *zap.Logger
+	metrics   *metrics
+	db        *store.Store
+	trail     *audit.DB
+	library   store.Library
+	limits    stream.Limits
+	publisher *stream.Publisher
+	// These are nil until the servers have answered.
+	processor atomic.Pointer[stream.Processor]
+	restorer  atomic.Pointer[api.Restorer]
+}
+
+// serve runs the service until ctx ends, and then lets it finish the work in hand.
+func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err error) {
+	setGCPercent(150)
+	s := &service{Config: settings, log: log, metrics: newMetrics()}
+	if s.db, err = store.Open(ctx, s.Postgres); err != nil {
+		return err
+	}
+	defer s.db.Close()
+	if s.trail, err = audit.Open(s.ClickHouse.Options); err != nil {
+		return err
+	}
+	defer s.trail.Close()
+	listener, err := net.Listen("tcp", s.HTTP.Addr)
+	if err != nil {
+		return fmt.Errorf("http.addr (WEIR_HTTP_ADDR): %w", err)
+	}
+	// The host and port are unique among running instances, and the same after a restart.
+	host, _ := os.Hostname()
+	s.InstanceID = cmp.Or(s.InstanceID, host+"-"+strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
+	server := api.NewServer(api.Options{Token: s.API.Token, Metrics: s.metrics.handler(), Ready: s.ready, Restorer: s.restorer.Load})
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		err := s.work(ctx, group)
+		grace, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		if server.Shutdown(grace) != nil {
+			_ = server.Close()
+		}
+		if s.publisher != nil {
+			s.publisher.Close()
+		}
+		return err
+	})
+	log.Info("starting", zap.String("version", version), zap.String("instance", s.InstanceID),
+		zap.String("policy", s.Pipeline.Version), zap.Stringer("http", listener.Addr()))
+	defer log.Info("stopped")
+	return group.Wait()
+}
+
+func (s *service) work(ctx context.Context, group *errgroup.Group) error {
+	for backoff := new(stream.Backoff); ; backoff.Wait(ctx) {
+		err := s.prepare(ctx)
+		if ctx.Err() != nil {
+			return nil
+		} else if err == nil {
+			break
+		} else if store.Permanent(err) || stream.Permanent(err) {
+			return err
+		}
+		s.log.Warn("waiting for a server", zap.Error(err))
+	}
+	var err error
+	if s.publisher, err = stream.NewPublisher(s.Kafka.Options, s.limits); err != nil {
+		return err
+	}
+	if fit := s.limits.RecordBytes(s.Kafka.Topics.Context); fit < s.Policy.Limits.RecordBytes {
+		s.Policy.Limits.RecordBytes = fit
+		if s.Pipeline, err = pipeline.New(s.Policy); err != nil {
+			return fmt.Errorf("raise max.message.bytes on %s: %w", s.Kafka.Topics.Context, err)
+		}
+	}
+	s.restorer.Store(newRestorer(s.Config, s.db, s.publisher))
+	group.Go(func() error {
+		stream.FollowAudit(ctx, s.Kafka.Options, s.InstanceID, s.loadAudit, s.log)
+		return nil
+	})
+	group.Go(func() error {
+		s.followKnowledge(ctx)
+		return nil
+	})
+	s.processor.Store(s.newProcessor())
+	return s.processor.Load().Run(ctx)
+}
+
+// prepare needs Postgres and Kafka. ClickHouse is migrated when it answers, since nothing waits for it.
+func (s *service) prepare(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
+	defer cancel()
+	if err := s.db.Migrate(ctx); err != nil {
+		return err
+	}
+	if err := s.db.Unlock(ctx, keys.NewRing(s.Key, s.FallbackKey)); err != nil {
+		return err
+	}
+	if err := s.library.Refresh(ctx, s.db); err != nil {
+		return err
+	}
+	s.limits, err = stream.Prepare(ctx, s.Kafka.Options)
+	return err
+}
+
+func (s *service) newProcessor() *stream.Processor {
+	topic := s.Kafka.Topics.Events
+	return &stream.Processor{
+		Options: s.Kafka.Options, Limits: s.limits, InstanceID: s.InstanceID, Log: s.log,
+		Engine: engine.New(engine.Options{
+			Pipeline: s.Pipeline, Store: s.db, CacheBytes: s.CacheMB << 20, Hash: s.db.Hasher.Hash, Knowledge: s.library.Get,
+			Advisor: advisor(s.Config), MaxHeld: stream.MaxHeld,
+			AdvisorFailed: func(err error) { s.log.Warn("the LLM gave no answer", zap.Error(err)) },
+			Position: func(raw engine.Raw) string {
+				return fmt.Sprintf(`{"topic":%s,"partition":%d,"offset":%d}`, jsontree.Quote(topic), raw.Position.Partition, raw.Position.Offset)
+			},
+		}),
+		Audit: func(outputs []*engine.Output) [][]byte { return audit.Encode(topic, outputs, time.Now()) },
+		Committed: func(outputs []*engine.Output) {
+			if s.metrics.observe(outputs) {
+				s.log.Warn("a session's events are on several partitions, so their order is unknown; key by session ID, with one partitioner (murmur2)")
+			}
+		},
+		Failed: func(error) { s.metrics.retries.Inc() },
+	}
+}
+
+func newRestorer(settings *config.Config, db *store.Store, publisher *stream.Publisher) *api.Restorer {
+	return &api.Restorer{Pipeline: settings.Pipeline, Store: db, Audit: func(ctx context.Context, value []byte) error {
+		return publisher.Publish(ctx, settings.Kafka.Topics.Audit, nil, value)
+	}}
+}
+
+func (s *service) loadAudit(ctx context.Context, values [][]byte) error {
+	unreadable, err := s.trail.Load(ctx, values)
+	if err != nil {
+		s.metrics.auditFailures.Inc()
+	} else if unreadable > 0 {
+		s.log.Error("skipped values in the audit topic that are not this release's audit rows", zap.Int("count", unreadable))
+	}
+	return err
+}
+
+func (s *service) followKnowledge(ctx context.Context) {
+	const interval = 2 * time.Second
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+		if err := s.library.Refresh(ctx, s.db); err != nil {
+			s.log.Debug("knowledge is not refreshed", zap.Error(err))
+		}
+	}
+}
+
+// ready is answered to anyone, so it says what is down and leaves the detail to the log.
+func (s *service) ready(ctx context.Context) error {
+	switch processor := s.processor.Load(); {
+	case processor == nil:
+		return errors.New("starting")
+	case s.db.Ping(ctx) != nil:
+		return errors.New("no answer from Postgres")
+	case s.publisher.Ping(ctx) != nil:
+		return errors.New("no answer from Kafka")
+	case !processor.Ready():
+		return errors.New("joining the consumer group")
+	}
+	return nil
+}
+
+type healthCommand struct{}
+
+func (healthCommand) Run(ctx context.Context, c *cli) error {
+	settings, err := c.load(nil, config.NeedKafka)
+	if err != nil {
+		return err
+	}
+	return checkReady(ctx, settings.HTTP.Addr)
+}
+
+func checkReady(ctx context.Context, addr string) error {
+	host, port, _ := net.SplitHostPort(addr)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(host, port)+"/readyz", nil)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
+	if err != nil {
+		return err
+	}
+	if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
+		return errors.New("not ready: " + response.Status)
+	}
+	return nil
+}

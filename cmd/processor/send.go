@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"weir/internal/config"
+	"weir/internal/event"
+	"weir/internal/jsontree"
+	"weir/internal/stream"
+)
+
+type sendCommand struct {
+	source
+	Session string `help:"The session of a --text message." default:"text"`
+}
+
+func (s *sendCommand) Run(ctx context.Context, c *cli) error {
+	dieOnSignal()
+	settings, err := c.load(nil, config.NeedKafka)
+	if err != nil {
+		return err
+	}
+	in, err := s.open(s.Session)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	publisher, limits, err := connectKafka(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer publisher.Close()
+	topic, sent := settings.Kafka.Topics.Events, 0
+	var unsent []error
+	for line, err := range event.Lines(in) {
+		if err != nil {
+			return errors.Join(err, publisher.Flush(ctx))
+		}
+		if len(line.Value) > limits.RecordBytes(topic) {
+			unsent = append(unsent, fmt.Errorf("line %d was not sent: it is over the topic's max.message.bytes of %d", line.Number, limits[topic]))
+			continue
+		}
+		// A bad event is sent too, so that it gets its reject record.
+		var key []byte
+		if e, _ := event.Parse(nil, line.Value, len(line.Value)); e.SessionID != "" {
+			key = []byte(e.SessionID)
+		}
+		if err := publisher.Queue(ctx, topic, key, line.Value); err != nil {
+			return err
+		}
+		sent++
+	}
+	if err := publisher.Flush(ctx); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "sent %d events to %s\n", sent, topic)
+	return errors.Join(unsent...)
+}
+
+// toolTimeout is how long a command waits for a server. The service waits for ever.
+const toolTimeout = 20 * time.Second
+
+func connectKafka(ctx context.Context, settings *config.Config) (*stream.Publisher, stream.Limits, error) {
+	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
+	defer cancel()
+	limits, err := stream.Prepare(ctx, settings.Kafka.Options)
+	if err != nil {
+		return nil, nil, err
+	}
+	publisher, err := stream.NewPublisher(settings.Kafka.Options, limits)
+	return publisher, limits, err
+}
+
+type tailCommand struct {
+	FromStart bool `help:"Start with the oldest record."`
+}
+
+func (t *tailCommand) Run(ctx context.Context, c *cli) error {
+	settings, err := c.load(nil, config.NeedKafka)
+	if err != nil {
+		return err
+	}
+	link, err := connect(ctx, settings, t.FromStart)
+	if err != nil {
+		return err
+	}
+	defer link.Close()
+	for out := newPrinter(); ; {
+		records, err := link.tail.Next(ctx)
+		for _, record := range records {
+			out.record(record)
+		}
+		if err := errors.Join(out.Flush(), err); ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// A link publishes events and reads records.
+type link struct {
+	publisher *stream.Publisher
+	tail      *stream.Tail
+	topic     string
+}
+
+func connect(ctx context.Context, settings *config.Config, fromStart bool) (*link, error) {
+	publisher, _, err := connectKafka(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	tail, err := stream.NewTail(ctx, settings.Kafka.Options, fromStart)
+	if err != nil {
+		publisher.Close()
+		return nil, err
+	}
+	return &link{publisher, tail, settings.Kafka.Topics.Events}, nil
+}
+
+func (l *link) Close() {
+	l.tail.Close()
+	l.publisher.Close()
+}
+
+// exchange publishes an event, given the JSON members that follow its IDs, and waits for its record.
+func (l *link) exchange(ctx context.Context, sessionID, members string) (jsontree.Node, error) {
+	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
+	defer cancel()
+	eventID := rand.Text()
+	value := `{"session_id":` + jsontree.Quote(sessionID) + `,"event_id":"` + eventID + `",` + members + `}`
+	if err := l.publisher.Publish(ctx, l.topic, []byte(sessionID), []byte(value)); err != nil {
+		return jsontree.Node{}, err
+	}
+	for {
+		records, err := l.tail.Next(ctx)
+		if err != nil {
+			return jsontree.Node{}, fmt.Errorf("the event is published, but no processor has answered yet: %w", err)
+		}
+		for _, record := range records {
+			if root := jsontree.Embedded(string(record)); root.Get("event_id").Text() == eventID {
+				return root, nil
+			}
+		}
+	}
+}

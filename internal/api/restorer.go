@@ -1,0 +1,151 @@
+package api
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"weir/internal/audit"
+	"weir/internal/engine"
+	"weir/internal/pipeline"
+	"weir/internal/session"
+)
+
+// A Restorer puts originals back, for the routes and for the restore command. It gives out nothing until the
+// request is in the audit trail.
+type Restorer struct {
+	Pipeline *pipeline.Pipeline
+	Store    engine.Store
+	// Audit publishes a value to the audit topic.
+	Audit func(context.Context, []byte) error
+}
+
+// A Request names a session and what to restore in it: a text, or a recorded call.
+type Request struct {
+	SessionID ID      `json:"session_id"`
+	Tenant    ID      `json:"tenant"`
+	Text      *string `json:"text"`
+	CallID    string  `json:"tool_call_id"`
+	Seq       int     `json:"seq"`
+	// Actor is who asks, for the audit row.
+	Actor string `json:"-"`
+}
+
+// An ID is a string or a number, as in an event.
+type ID string
+
+// UnmarshalJSON reads either.
+func (id *ID) UnmarshalJSON(value []byte) error {
+	text, err := value, error(nil)
+	if kind := jsontext.Value(value).Kind(); kind == 'n' {
+		return nil
+	} else if kind != '0' {
+		text, err = jsontext.AppendUnquote(nil, value)
+	}
+	*id = ID(strings.TrimSpace(string(text)))
+	return err
+}
+
+// A Response has the restored text or arguments.
+type Response struct {
+	Text      *string        `json:"text,omitzero"`
+	Arguments jsontext.Value `json:"arguments,omitzero"`
+	*pipeline.Report
+}
+
+// Restore answers one request.
+func (r *Restorer) Restore(ctx context.Context, request Request) (*Response, error) {
+	if (request.Text == nil) == (request.CallID == "") {
+		return nil, &Error{http.StatusBadRequest, "invalid_request", "give either text or tool_call_id"}
+	}
+	s, row, err := r.open(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	var response Response
+	var refusal error
+	if request.Text != nil {
+		reply := r.Pipeline.NewReply(s)
+		row.Target, response = "reply", Response{Text: new(reply.Close(*request.Text)), Report: &reply.Report}
+	} else {
+		arguments, report, err := r.Pipeline.RestoreArguments(s, request.CallID, request.Seq)
+		row.Target, row.CallID, response = "arguments", request.CallID, Response{Arguments: jsontext.Value(arguments), Report: report}
+		if errors.Is(err, pipeline.ErrUnknownCall) {
+			row.CallID, refusal = "", &Error{http.StatusNotFound, "unknown_call", err.Error()}
+		} else if err != nil {
+			refusal = &Error{http.StatusForbidden, "call_refused", err.Error()}
+		}
+	}
+	if err := r.finish(ctx, row, response.Report); err != nil {
+		return nil, err
+	} else if refusal != nil {
+		return nil, refusal
+	}
+	return &response, nil
+}
+
+// Stream restores a text in chunks. next returns each, and then false; show gets what may be shown.
+func (r *Restorer) Stream(ctx context.Context, request Request, next func() (string, bool, error), show func(string) error) (*pipeline.Report, error) {
+	s, row, err := r.open(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	row.Target, row.Outcome = "stream", "started"
+	if err := r.record(ctx, row); err != nil {
+		return nil, err
+	}
+	reply := r.Pipeline.NewReply(s)
+	for more := true; more && err == nil && !reply.Blocked; {
+		var chunk string
+		if chunk, more, err = next(); err != nil {
+			break
+		}
+		if chunk = reply.Write(chunk); !more {
+			chunk += reply.Close("")
+		}
+		err = show(chunk)
+	}
+	return &reply.Report, errors.Join(err, r.finish(context.WithoutCancel(ctx), row, &reply.Report))
+}
+
+func (r *Restorer) open(ctx context.Context, request Request) (*pipeline.Session, *audit.Restore, error) {
+	id := session.ID{Tenant: string(request.Tenant), Session: string(request.SessionID)}
+	if id.Session == "" {
+		return nil, nil, &Error{http.StatusBadRequest, "invalid_request", "session_id is missing"}
+	}
+	logs, err := r.Store.Load(ctx, []session.ID{id})
+	if err != nil {
+		return nil, nil, err
+	} else if len(logs[0].Rows) == 0 {
+		return nil, nil, &Error{http.StatusNotFound, "unknown_session", "there is no such session in this tenant"}
+	}
+	s := engine.Fold(id, logs[0])
+	return s, &audit.Restore{Time: time.Now().UnixMilli(), ID: rand.Text(), Tenant: id.Tenant, SessionID: id.Session, UserID: s.UserID, Actor: request.Actor}, nil
+}
+
+// finish records what a restore gave out, which with no report is nothing.
+func (r *Restorer) finish(ctx context.Context, row *audit.Restore, report *pipeline.Report) error {
+	const listed = 4000 // placeholders; more would not fit a record
+	if row.Finished, row.Outcome = true, "refused"; report != nil {
+		row.Restored, row.Withheld = report.Restored[:min(len(report.Restored), listed)], report.Withheld[:min(len(report.Withheld), listed)]
+		if row.Outcome, row.Rules, row.Unresolved = "restored", report.Rules, len(report.Unresolved); report.Blocked {
+			row.Outcome = "blocked"
+		}
+	}
+	return r.record(ctx, row)
+}
+
+func (r *Restorer) record(ctx context.Context, row *audit.Restore) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	if err := r.Audit(ctx, row.Encode()); err != nil {
+		return fmt.Errorf("nothing is restored while it cannot be audited: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,159 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"go.uber.org/zap"
+
+	"weir/internal/engine"
+)
+
+const (
+	// sessionTimeout and transactionTimeout bound how long a dead instance holds up its partitions and their readers.
+	sessionTimeout     = 10 * time.Second
+	transactionTimeout = 10 * time.Second
+	// attemptTimeout ends a wait on a server that has stopped answering without closing the connection.
+	attemptTimeout = 30 * time.Second
+)
+
+// A Processor is one member of the consumer group.
+type Processor struct {
+	Options
+	Limits Limits
+	// InstanceID names the member and its transactions. A successor with the same ID takes over at once.
+	InstanceID string
+	Engine     *engine.Engine
+	// Audit returns the audit topic's values for some outputs.
+	Audit func([]*engine.Output) [][]byte
+	// Committed is told of outputs once readers can see them. Failed is told of each attempt that is given up.
+	Committed func([]*engine.Output)
+	Failed    func(error)
+	Log       *zap.Logger
+
+	failing atomic.Bool
+	joined  atomic.Bool
+}
+
+// Ready reports whether the processor has joined its group.
+func (p *Processor) Ready() bool { return p.joined.Load() }
+
+// ErrFenced reports that another process runs under this instance ID.
+var ErrFenced = errors.New("another process has joined with this instance ID; give each its own WEIR_INSTANCE_ID")
+
+// errRebalanced is the ordinary reason for an aborted transaction.
+var errRebalanced = errors.New("the group rebalanced during a transaction")
+
+// Run processes events until ctx ends, finishes the batch in hand, and leaves the group. It outlasts any outage.
+func (p *Processor) Run(ctx context.Context) error {
+	for backoff := new(Backoff); ctx.Err() == nil; {
+		err := p.consume(ctx, backoff)
+		p.Engine.Reset()
+		if errors.Is(err, kerr.FencedInstanceID) {
+			return ErrFenced
+		}
+		if ctx.Err() == nil {
+			p.fail(ctx, err, backoff)
+		}
+	}
+	leave(p.Options, p.Group, p.InstanceID, p.Log)
+	return nil
+}
+
+func (p *Processor) fail(ctx context.Context, err error, backoff *Backoff) {
+	if p.Failed(err); errors.Is(err, errRebalanced) {
+		p.Log.Info("repeating a batch", zap.Error(err))
+		return
+	}
+	p.failing.Store(true)
+	p.Log.Warn("paused; the batch will be repeated", zap.Error(err))
+	backoff.Wait(ctx)
+}
+
+// A member is one client's time in the group.
+type member struct {
+	*Processor
+	session *kgo.GroupTransactSession
+	holds   holds
+}
+
+// consume runs one client until it fails. After an error from End nobody knows whether the transaction committed,
+// and only a new client, which fences the old and reads the offsets again, is sure to go on from the right place.
+func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
+	m := &member{Processor: p}
+	defer p.joined.Store(false)
+	start := kgo.NewOffset().AtStart()
+	m.session, err = kgo.NewGroupTransactSession(p.with(
+		kgo.ConsumeTopics(p.Topics.Events), kgo.ConsumerGroup(p.Group), kgo.InstanceID(p.InstanceID),
+		kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.OnOffsetsFetched(m.holds.restore),
+		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(time.Second), kgo.RebalanceTimeout(sessionTimeout),
+		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { p.joined.Store(true) }),
+		kgo.FetchMaxBytes(4<<20), kgo.FetchMaxPartitionBytes(256<<10), kgo.FetchMaxWait(500*time.Millisecond), kgo.MetadataMaxAge(30*time.Second),
+		kgo.TransactionalID(p.Group+"-"+p.InstanceID), kgo.TransactionTimeout(transactionTimeout),
+		kgo.ConcurrentTransactionsBackoff(2*time.Millisecond), kgo.MaxBufferedRecords(4*pollRecords), kgo.ProducerLinger(20*time.Millisecond),
+		p.Limits.option(),
+	)...)
+	if err != nil {
+		return err
+	}
+	defer m.session.Close()
+	// This aborts whatever a predecessor left open, which would otherwise stall readers until it timed out.
+	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
+	defer cancel()
+	if _, _, err := m.session.Client().ProducerID(attempt); err != nil {
+		return fmt.Errorf("start transactions: %w", err)
+	}
+	for ctx.Err() == nil {
+		raws, err := m.poll(ctx)
+		if err != nil {
+			return err
+		}
+		if reusable, err := m.transact(ctx, raws); err == nil {
+			if backoff.Reset(); p.failing.Swap(false) {
+				p.Log.Info("resumed")
+			}
+		} else if reusable && p.Engine.Advisor == nil && m.holds.empty() {
+			p.Engine.Reset()
+			p.fail(ctx, err, backoff)
+		} else {
+			return err
+		}
+	}
+	return nil
+}
+
+// leave gives up the partitions now. A static member otherwise keeps them until its session times out.
+func leave(o Options, group, instanceID string, log *zap.Logger) {
+	client, err := kgo.NewClient(o.with()...)
+	if err != nil {
+		return
+	}
+	defer client.Close()
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	if _, err := kadm.NewClient(client).LeaveGroup(ctx, kadm.LeaveGroup(group).InstanceIDs(instanceID)); err != nil {
+		log.Warn("could not leave the group", zap.Error(err))
+	}
+}
+
+// A Backoff spaces out retries.
+type Backoff struct{ next time.Duration }
+
+// Reset makes the next wait short again.
+func (b *Backoff) Reset() { b.next = 0 }
+
+// Wait sleeps, longer each time, unless ctx ends.
+func (b *Backoff) Wait(ctx context.Context) {
+	const shortest, longest = 20 * time.Millisecond, 2 * time.Second
+	b.next = min(max(2*b.next, shortest), longest)
+	select {
+	case <-ctx.Done():
+	case <-time.After(b.next):
+	}
+}

@@ -1,0 +1,172 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"go.uber.org/zap"
+
+	"weir/internal/engine"
+	"weir/internal/session"
+)
+
+const (
+	// pollRecords bounds a transaction. It is worked in pieces, so that Postgres and the broker take one piece while
+	// the next is screened.
+	pollRecords  = 16384
+	pieceRecords = 4096
+	pieceBytes   = 4 << 20
+	// settleTime is a pause after a small commit. A produce that comes before the broker has written the commit's
+	// markers waits out a 20 ms back-off inside it.
+	settleTime   = 2 * time.Millisecond
+	smallCommit  = 256
+	advisedPiece = 256
+)
+
+// poll waits for inputs, for an LLM's answer about a held one, or for ctx to end.
+func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
+	limit := pollRecords
+	if m.Engine.Advisor != nil {
+		limit = advisedPiece // one piece, so that any wait for answers comes before the transaction begins
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		woken := make(chan struct{})
+		defer func() { cancel(); <-woken }()
+		go func() {
+			defer close(woken)
+			select {
+			case <-m.Engine.Wake():
+				cancel()
+			case <-ctx.Done():
+			}
+		}()
+	}
+	fetches := m.session.PollRecords(ctx, limit)
+	for _, failure := range fetches.Errors() {
+		if loss := new(kgo.ErrDataLoss); errors.As(failure.Err, &loss) {
+			m.Log.Error("the broker lost events that it had acknowledged", zap.Error(loss))
+		} else if !errors.Is(failure.Err, context.Canceled) {
+			return nil, fmt.Errorf("fetch events: %w", failure.Err)
+		}
+	}
+	raws := make([]engine.Raw, 0, fetches.NumRecords())
+	for _, fetch := range fetches {
+		for _, topic := range fetch.Topics {
+			id := binary.BigEndian.Uint64(topic.TopicID[8:])
+			for _, partition := range topic.Partitions {
+				for _, r := range m.holds.unfinished(partition.Partition, partition.Records) {
+					position := session.Position{Topic: id, Partition: r.Partition, Offset: r.Offset}
+					raws = append(raws, engine.Raw{Key: r.Key, Value: r.Value, Position: position, Published: r.Timestamp})
+				}
+			}
+		}
+	}
+	return raws, nil
+}
+
+// transact processes inputs and commits the result. After an error, reusable says that the transaction is known
+// to be aborted and the client is back at the committed offsets.
+func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable bool, err error) {
+	// A signal to stop must not cut a transaction short, and a server that hangs must not hold it for ever.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(stop), attemptTimeout)
+	defer cancel()
+	t := transaction{member: m}
+	for first := true; err == nil && (first || len(raws) > 0); first = false {
+		n, size := 0, 0
+		for ; n < min(len(raws), pieceRecords) && (size < pieceBytes || m.Engine.Advisor != nil); n++ {
+			size += len(raws[n].Value)
+		}
+		err, raws = t.add(ctx, raws[:n]), raws[n:]
+	}
+	if err == nil && t.outputs == 0 {
+		return true, nil
+	}
+	if !t.begun {
+		if err := m.session.Begin(); err != nil {
+			return false, fmt.Errorf("begin a transaction: %w", err)
+		}
+	}
+	if err == nil {
+		err = m.session.Client().Flush(ctx)
+	}
+	// End would commit even after a failed produce.
+	if failure := t.failure.Load(); failure != nil {
+		err = cmp.Or(err, *failure)
+	}
+	err = cmp.Or(t.saved(), err)
+	committed, endErr := m.session.End(m.holds.commit(ctx, m.Engine.Held()), err == nil)
+	switch {
+	case endErr != nil:
+		return false, errors.Join(err, fmt.Errorf("end a transaction: %w", endErr))
+	case !committed:
+		return t.failure.Load() == nil, cmp.Or(err, errRebalanced)
+	}
+	for _, batch := range t.batches {
+		m.Committed(batch.Outputs)
+		batch.Release()
+	}
+	if m.Engine.Trim(); t.outputs < smallCommit {
+		time.Sleep(settleTime)
+	}
+	return true, nil
+}
+
+// A transaction collects the pieces of one poll.
+type transaction struct {
+	*member
+	begun   bool
+	batches []*engine.Batch
+	outputs int
+	saving  chan error // the last piece's
+	failure atomic.Pointer[error]
+}
+
+func (t *transaction) saved() error {
+	if t.saving == nil {
+		return nil
+	}
+	err := <-t.saving
+	t.saving = nil
+	return err
+}
+
+// add processes a piece, and starts to save and to produce it. Its records stay invisible until the commit.
+func (t *transaction) add(ctx context.Context, raws []engine.Raw) error {
+	batch, err := t.Engine.Process(ctx, raws)
+	// Pieces are saved in order, or a failure would leave a gap in a session's log.
+	if err = cmp.Or(t.saved(), err); err != nil || len(batch.Outputs) == 0 {
+		return err
+	}
+	t.batches, t.outputs, t.saving = append(t.batches, batch), t.outputs+len(batch.Outputs), make(chan error, 1)
+	go func(done chan<- error) { done <- batch.Save(ctx) }(t.saving)
+	if !t.begun {
+		if err := t.session.Begin(); err != nil {
+			return fmt.Errorf("begin a transaction: %w", err)
+		}
+		t.begun = true
+	}
+	produced := func(r *kgo.Record, err error) {
+		if err != nil {
+			t.failure.CompareAndSwap(nil, new(fmt.Errorf("produce to %s: %w", r.Topic, err)))
+		}
+	}
+	records := make([]kgo.Record, len(batch.Outputs))
+	for i, output := range batch.Outputs {
+		if records[i] = (kgo.Record{Topic: t.Topics.Context, Value: output.Record}); string(output.Key) == output.ID.Session {
+			records[i].Key = output.Key
+		} else if output.ID.Session != "" {
+			records[i].Key = []byte(output.ID.Session)
+		}
+		t.session.Produce(ctx, &records[i], produced)
+	}
+	for _, value := range t.Audit(batch.Outputs) {
+		t.session.Produce(ctx, &kgo.Record{Topic: t.Topics.Audit, Value: value}, produced)
+	}
+	return nil
+}

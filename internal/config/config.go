@@ -12,6 +12,7 @@ import (
 	"net"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.uber.org/zap/zapcore"
@@ -104,6 +105,9 @@ func parse(text []byte) (*yaml.Node, error) {
 		if err := loader.Load(&document); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
+			if place, _, quotes := strings.Cut(err.Error(), "unknown anchor"); quotes {
+				err = errors.New(place + "a value starts with * and names no anchor: quote it")
+			}
 			return nil, err
 		}
 		if len(document.Content) == 0 || isNull(document.Content[0]) {
@@ -153,6 +157,9 @@ func unfitForID(r rune) bool {
 func (t TLS) load() (*tls.Config, error) {
 	if t == (TLS{}) {
 		return nil, nil
+	}
+	if slices.ContainsFunc([]string{t.CA, t.Cert, t.Key}, func(name string) bool { return strings.Contains(name, "-----BEGIN") }) {
+		return nil, errors.New("ca, cert and key name files; save the PEM text in one")
 	}
 	config := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName}
 	if t.CA != "" {

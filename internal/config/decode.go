@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,14 @@ func isNull(n *yaml.Node) bool {
 	return n == nil || n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null"
 }
 
+// attachedValue matches the value in "token:abc" or "token=abc", which YAML reads as part of the key.
+var attachedValue = regexp.MustCompile(`(?s)([:= ]).*`)
+
+// swallowed reports a value such as !abc or &abc, which YAML reads as a tag or an anchor of nothing.
+func swallowed(n *yaml.Node) bool {
+	return n != nil && n.Kind == yaml.ScalarNode && (n.Anchor != "" && isNull(n) || !strings.HasPrefix(n.ShortTag(), "!!"))
+}
+
 // decode sets what n, which may be nil, and the environment say of v, and leaves the rest of it as it is.
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
 	if n != nil && n.Kind == yaml.AliasNode {
@@ -48,7 +57,8 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
 		known := d.fields(members, v, path)
 		for _, key := range slices.Sorted(maps.Keys(members)) {
 			if !slices.Contains(known, key) {
-				d.fail(members[key].key, path+"."+key, "is not a setting: use one of %s", strings.Join(known, ", "))
+				name := attachedValue.ReplaceAllString(key, "$1...")
+				d.fail(members[key].key, path+"."+name, "is not a setting: use one of %s", strings.Join(known, ", "))
 			}
 		}
 	case reflect.Map:
@@ -57,7 +67,9 @@ func (d *decoder) decode(n *yaml.Node, v reflect.Value, path string) {
 		if text := strings.TrimSpace(d.getenv(variable(path))); text != "" {
 			n = fromVariable(text, v.Kind() == reflect.Slice)
 		}
-		if !isNull(n) {
+		if swallowed(n) {
+			d.fail(n, path, "starts with ! or &: quote it")
+		} else if !isNull(n) {
 			d.value(n, v, path)
 		}
 	}
@@ -152,7 +164,7 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, path string) {
 	case kind == reflect.Slice:
 		items := n.Content
 		if n.Kind != yaml.SequenceNode {
-			if items = []*yaml.Node{n}; path == ".kafka.brokers" { // as every Kafka client takes them
+			if items = []*yaml.Node{n}; path == ".kafka.brokers" && n.Kind == yaml.ScalarNode { // as every Kafka client takes them
 				items = fromVariable(n.Value, true).Content
 			}
 		}

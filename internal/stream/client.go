@@ -60,7 +60,7 @@ func (o Options) Check() (mistakes []error) {
 	unless(o.Replicas > 0 || o.Replicas == -1, "replicas is %d: use 1 or more, or -1 for the broker's default", o.Replicas)
 	unless(o.EventRetention >= time.Minute, "event_retention is %v: use 1m or more", o.EventRetention)
 	sasl := o.SASL
-	unless(sasl.Mechanism == "" && sasl.Username == "" || o.mechanism() != nil,
+	unless(sasl.Mechanism+sasl.Username+sasl.Password == "" || o.mechanism() != nil,
 		"sasl.mechanism is %q: use one of PLAIN, SCRAM-SHA-256, SCRAM-SHA-512", sasl.Mechanism)
 	unless(sasl.Mechanism == "" || sasl.Username != "" && sasl.Password != "", "sasl needs a username and a password (WEIR_KAFKA_SASL_PASSWORD)")
 	return mistakes

@@ -32,8 +32,11 @@ type Store struct {
 // Open prepares a pool. It connects when first used.
 func Open(ctx context.Context, options Options) (*Store, error) {
 	config, err := pgxpool.ParseConfig(options.URL)
+	if mistake, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		mistake.ConnString = "..." // pgx hides only some spellings of a password
+	}
 	if err != nil {
-		return nil, fmt.Errorf("postgres.url (WEIR_POSTGRES_URL): %w", err) // pgx hides the password
+		return nil, fmt.Errorf("postgres.url (WEIR_POSTGRES_URL): %w", err)
 	}
 	// A record must never be visible before its row is durable, whatever the server's default is.
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {

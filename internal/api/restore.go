@@ -52,9 +52,13 @@ func (b body) first(r *http.Request) (Request, error) {
 }
 
 func (s *Restorer) serveWhole(w http.ResponseWriter, r *http.Request) error {
-	request, err := bodyOf(w, r).first(r)
+	in := bodyOf(w, r)
+	request, err := in.first(r)
 	if err != nil {
 		return err
+	}
+	if _, err := in.read(r); !errors.Is(err, io.EOF) {
+		return &Error{http.StatusBadRequest, "invalid_request", "send one JSON object, or send chunks to /v1/restore/stream"}
 	}
 	response, err := s.Restore(r.Context(), request)
 	if err == nil {

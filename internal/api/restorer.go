@@ -92,6 +92,9 @@ func (r *Restorer) Restore(ctx context.Context, request Request) (*Response, err
 
 // Stream restores a text in chunks. next returns each, and then false; show gets what may be shown.
 func (r *Restorer) Stream(ctx context.Context, request Request, next func() (string, bool, error), show func(string) error) (*pipeline.Report, error) {
+	if request.CallID != "" {
+		return nil, &Error{http.StatusBadRequest, "invalid_request", "a stream restores text; send tool_call_id to /v1/restore"}
+	}
 	s, row, err := r.open(ctx, request)
 	if err != nil {
 		return nil, err

@@ -100,6 +100,7 @@ func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err e
 	})
 	log.Info("starting", zap.String("version", version), zap.String("instance", s.InstanceID),
 		zap.String("policy", s.Pipeline.Version), zap.Stringer("http", listener.Addr()))
+	context.AfterFunc(ctx, func() { log.Info("stopping") })
 	defer log.Info("stopped")
 	return group.Wait()
 }

@@ -175,7 +175,8 @@ func (s *service) newProcessor() *stream.Processor {
 				s.log.Warn("a session's events are on several partitions, so their order is unknown; key by session ID, with one partitioner (murmur2)")
 			}
 		},
-		Failed: func(error) { s.metrics.retries.Inc() },
+		Failed:   func(error) { s.metrics.retries.Inc() },
+		Hopeless: func(err error) bool { return errors.Is(err, keys.ErrWrongKey) },
 	}
 }
 

@@ -173,3 +173,19 @@ func TestRotatingTheKeyKeepsVaultsAndInputHashes(t *testing.T) {
 	equal(t, "the text", got.Text, "ana@example.com")
 	s.awaitAudit(`SELECT arraySort(groupArray(session_id)) AS sessions FROM audit_events GROUP BY input_hash ORDER BY sessions`, "[after before]\n[elsewhere]")
 }
+
+func TestInstanceLeftWithTheOldKeyGivesUpItsPartitions(t *testing.T) {
+	s := newSite(t)
+	first := s.start("a")
+	s.produce(0, say("s", "One."))
+	s.settle()
+	first.stop()
+	forgotten := s.start("a")
+	both := s.with("WEIR_KEY=the-next-key-with-over-32-characters", "WEIR_FALLBACK_KEY="+s.stack.Key)
+	both.run("rotate-key")
+	s.produce(0, say("s", "Two."))
+	equal(t, "its exit code", forgotten.wait(), 1)
+	contains(t, "its complaint", forgotten.stderr.String(), "WEIR_FALLBACK_KEY")
+	both.start("b")
+	s.expectInOrder("s", "One.", "Two.")
+}

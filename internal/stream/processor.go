@@ -35,7 +35,9 @@ type Processor struct {
 	// Committed is told of outputs once readers can see them. Failed is told of each attempt that is given up.
 	Committed func([]*engine.Output)
 	Failed    func(error)
-	Log       *zap.Logger
+	// Hopeless picks out the errors that only another instance, or other settings, can get past.
+	Hopeless func(error) bool
+	Log      *zap.Logger
 
 	failing atomic.Bool
 	joined  atomic.Bool
@@ -57,6 +59,9 @@ func (p *Processor) Run(ctx context.Context) error {
 		p.Engine.Reset()
 		if errors.Is(err, kerr.FencedInstanceID) {
 			return ErrFenced
+		} else if p.Hopeless(err) {
+			leave(p.Options, p.Group, p.InstanceID, p.Log)
+			return err
 		}
 		if ctx.Err() == nil {
 			p.fail(ctx, err, backoff)
@@ -118,7 +123,7 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 			if backoff.Reset(); p.failing.Swap(false) {
 				p.Log.Info("resumed")
 			}
-		} else if reusable && p.Engine.Advisor == nil && m.holds.empty() {
+		} else if reusable && p.Engine.Advisor == nil && m.holds.empty() && !p.Hopeless(err) {
 			p.Engine.Reset()
 			p.fail(ctx, err, backoff)
 		} else {

@@ -17,7 +17,7 @@ import (
 // decode takes off any framing and returns the event's object, and the ID of the CloudEvent that it came in.
 func decode(value []byte, maxBytes int) (root, id jsontree.Node, err *Error) {
 	if value == nil {
-		return root, id, Errorf("tombstone", "the record has no value; to delete a session, publish an erase event")
+		return root, id, Errorf("tombstone", "the record has no value; a tombstone deletes nothing here")
 	}
 	if len(value) > maxBytes {
 		return root, id, Errorf("too_large", "the event is over the limit of %d bytes (limits.event_bytes)", maxBytes)
@@ -77,6 +77,8 @@ func object(value []byte) (jsontree.Node, *Error) {
 	root := jsontree.Index(string(value))
 	if !root.Set() {
 		return root, tooDeep()
+	} else if root.Kind() != jsontree.Object {
+		return jsontree.Node{}, Errorf("not_object", "an event is one JSON object")
 	}
 	return root, nil
 }

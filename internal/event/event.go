@@ -73,7 +73,7 @@ func Parse(key, value []byte, maxBytes int) (Event, *Error) {
 	case err != nil:
 	case e.SessionID == "":
 		err = Errorf("missing_session_id", "the event has no session_id, and no Kafka key that is text to stand in for one")
-	case root.Get("control").Set():
+	case root.Get("control").Set() && root.Get("control").Raw() != `""`:
 		e.Control, err = readControl(root)
 	default:
 		e.Message, err = ReadMessage(root.Filter(func(member jsontree.Node) bool { return !inEnvelope(member.Key()) }))

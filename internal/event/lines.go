@@ -132,7 +132,7 @@ func sharedEnvelope(root jsontree.Node, messages []jsontree.Node, number int) js
 			shapes &= m.shapes
 		}
 	}
-	if shapes&(shapes-1) == 0 { // one format alone fits them all
+	if shapes == inOpenAI || shapes&inOpenAI == 0 { // a later message rules out what a plain first one would get
 		add("format", string((&Message{shapes: shapes}).Format(OpenAI)))
 	}
 	return jsontree.Index(envelope)

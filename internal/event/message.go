@@ -78,12 +78,12 @@ func (m *Message) Fits(f Format) bool { return m.shapes&formatBits[f] != 0 }
 
 // Format returns preferred if the message fits it, and otherwise the format that its shape calls for.
 func (m *Message) Format(preferred Format) Format {
-	for _, f := range [...]Format{preferred, OpenAI, Anthropic} {
+	for _, f := range [...]Format{preferred, OpenAI, Responses} {
 		if m.Fits(f) {
 			return f
 		}
 	}
-	return Responses
+	return Anthropic
 }
 
 // Reasoning reports whether the message is a Responses reasoning item, which is valid only before its answer.
@@ -227,12 +227,14 @@ func (m *Message) toolCalls(list jsontree.Node) {
 	}
 	for call := range list.Children() {
 		m.shapes &= inOpenAI
-		if custom := call.Get("custom"); custom.Set() {
-			m.call(call.Get("id"), custom.Get("name"), custom.Get("input"), jsontree.String)
-		} else {
-			function := call.Get("function")
-			m.call(call.Get("id"), function.Get("name"), function.Get("arguments"), jsontree.String)
+		kind, input := "function", "arguments"
+		if call.Get("custom").Set() {
+			kind, input = "custom", "input"
 		}
+		tool := call.Get(kind)
+		m.call(call.Get("id"), tool.Get("name"), tool.Get(input), jsontree.String)
+		m.extras(tool, input)                 // an SDK's parsed_arguments repeats them
+		m.extras(call, kind, "extra_content") // Gemini's thought signature
 	}
 }
 

@@ -68,6 +68,14 @@ func leaves(out []Leaf, n Node, outer *Leaf, name, field string, embedding int) 
 	return out
 }
 
+// NameLeaf appends the leaf that an object member's own name makes, if it makes one. Leaves reads only its value.
+func NameLeaf(out []Leaf, member Node) []Leaf {
+	if key := member.Key(); !identifier(key) {
+		return append(out, Leaf{Text: key, Node: member, IsName: true})
+	}
+	return out
+}
+
 // identifier reports whether a member name is too plain to be personal data or an instruction.
 func identifier(key string) bool {
 	digits := 0

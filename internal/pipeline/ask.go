@@ -79,7 +79,7 @@ func (t *step) review() *Question {
 func (t *step) doubtfulLeaves() (doubtful []*leaf) {
 	options := &t.profile.Injection
 	// An LLM must see only masked text, so a profile that masks nothing asks nothing.
-	if !options.LLM || !options.Classifier || !t.profile.has[stagePII] {
+	if !options.LLM || !options.Classifier || !t.profile.has[stagePII] || t.profile.shadowed(ruleClassifier) {
 		return nil
 	}
 	for i := range t.in.leaves {
@@ -115,13 +115,14 @@ func (t *step) takeOpinion(doubtful []*leaf) {
 		t.row.Fallbacks = append(t.row.Fallbacks, "conservative_mode")
 		return
 	}
+	acquitted := !answer.Attack && !t.profile.shadowed(ruleLLMInjection)
 	for _, l := range doubtful {
 		if answer.Attack && !slices.ContainsFunc(l.flags, attack) {
 			l.flag(detect.KindInjection, injection.TypeOverride, ruleLLMInjection, t.profile.Injection.Threshold, 0, len(l.Text))
 			t.profile.markShadow(l.flags)
 		}
 		for i, f := range l.flags {
-			l.flags[i].Shadow = f.Shadow || !answer.Attack && f.Rule == ruleClassifier
+			l.flags[i].Shadow = f.Shadow || acquitted && f.Rule == ruleClassifier
 		}
 	}
 }
@@ -130,7 +131,7 @@ func (t *step) takeOpinion(doubtful []*leaf) {
 func (t *step) takePersonal() {
 	if t.in.Answers.PII.Failed {
 		t.row.Fallbacks = append(t.row.Fallbacks, "pii_check_failed")
-		t.note(detect.KindPolicy, "unscanned", ruleLLMPII, false)
+		t.note(detect.KindPolicy, "unscanned", ruleLLMPII, t.profile.shadowed(ruleLLMPII))
 		return
 	}
 	var named session.Vault
@@ -185,10 +186,9 @@ func (t *step) abstract() *session.Line {
 	if len(l.flags)+len(recurrences(text, t.profile.pii.Find(text, "", nil), &t.s.Vault)) > 0 {
 		return nil
 	}
-	for _, placeholder := range literalPlaceholder.FindAllString(line.Text, -1) {
-		if t.s.Vault.ByPlaceholder(placeholder) == nil {
-			return nil
-		}
+	var report Report
+	if t.s.placeholders(line.Text, &report, (*session.Value).Placeholder); len(report.Unresolved) > 0 {
+		return nil
 	}
 	return &session.Line{Seq: line.Seq, Text: strings.Join(strings.Fields(line.Text), " ")}
 }

@@ -2,9 +2,7 @@ package pipeline
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"weir/internal/detect"
@@ -152,8 +150,10 @@ func standsAlone(text *detect.Text, from, to int) bool {
 }
 
 func (t *step) originOf(l *leaf) session.Origins {
+	internal := func(tool string) bool { return slices.Contains(t.profile.Restore.InternalTools, tool) }
 	switch role := t.in.Message.Role; {
-	case slices.Contains(t.profile.Restore.InternalTools, t.toolOf(l)):
+	case internal(t.toolOf(l)),
+		l.use == event.Extra && slices.ContainsFunc(t.in.Message.Results, func(id string) bool { return internal(t.openCall(id).Name) }):
 		return session.FromInternalTool
 	case role == event.System:
 		return session.FromSystem
@@ -183,10 +183,7 @@ func (t *step) replacement(l *leaf, f detect.Finding, scratch *detect.Text) stri
 		}
 		value.N, value.Text = max(t.issued.Count(f.Type), t.s.Vault.Count(f.Type))+1, strings.Clone(text)
 	}
-	value.Phrases = slices.DeleteFunc(phrasesOf(f.Type, text, scratch), func(p session.Phrase) bool { return t.s.Vault.Knows(p) || t.issued.Knows(p) })
-	if value.N > 0 || len(value.Phrases) > 0 {
-		t.learn(value)
-	}
+	t.remember(value, text, scratch)
 	switch action {
 	case Placeholder:
 		return value.Placeholder()
@@ -207,31 +204,28 @@ func letters(hash string) string {
 	return string(out)
 }
 
-func (t *step) learn(value session.Value) {
-	t.row.Values = append(t.row.Values, value)
-	t.issued.Put(value)
+// remember learns a value with the phrases by which its text is not known yet, unless that adds nothing.
+func (t *step) remember(value session.Value, text string, scratch *detect.Text) {
+	value.Phrases = slices.DeleteFunc(phrasesOf(value.Type, text, scratch), func(p session.Phrase) bool { return t.s.Vault.Knows(p) || t.issued.Knows(p) })
+	if value.N > 0 || len(value.Phrases) > 0 {
+		t.learn(value)
+	}
 }
 
-var literalPlaceholder = regexp.MustCompile(`\[([A-Z][A-Z0-9_]{1,40})_([1-9][0-9]{0,3})\]`)
-
-// reserveLiterals keeps the session from issuing a placeholder that a text already spells, since restoring would
-// then put someone's data where they had written only that.
-func (t *step) reserveLiterals() {
-	const most = 64
-	json := t.in.Message.JSON
-	for at, n := 0, 0; n < most; n++ {
-		next := strings.Index(json[at:], "_")
-		for ; next >= 0 && (json[at+next+1]-'1' > 8 || json[at+next-1]-'A' > 25); next = strings.Index(json[at:], "_") {
-			at += next + 1
-		}
-		if next < 0 {
-			return
-		}
-		at += next + 1
-		for _, match := range literalPlaceholder.FindAllStringSubmatch(json[max(0, at-43):min(len(json), at+5)], -1) {
-			if number, _ := strconv.Atoi(match[2]); number > max(t.s.Vault.Count(match[1]), t.issued.Count(match[1])) {
-				t.learn(session.Value{Type: strings.Clone(match[1]), N: number})
+// rememberWithheld lets the values in a message that is kept out be known when they recur. They get no placeholder.
+func (t *step) rememberWithheld() {
+	var scratch detect.Text
+	for i := range t.in.leaves {
+		l := &t.in.leaves[i]
+		for _, f := range l.personal {
+			if !f.Shadow {
+				t.remember(session.Value{Type: f.Type}, l.Text[f.Start:f.End], &scratch)
 			}
 		}
 	}
+}
+
+func (t *step) learn(value session.Value) {
+	t.row.Values = append(t.row.Values, value)
+	t.issued.Put(value)
 }

@@ -71,8 +71,8 @@ type Session struct {
 	memory summarize.Memory
 	ledger summarize.Ledger
 	prompt *output.Prompt
-	// promptKey is the total length of the instructions that prompt was built from.
-	promptKey int
+	// promptSource holds the system messages that prompt was built from.
+	promptSource []string
 }
 
 // Surroundings are what a step needs from outside the core.

@@ -46,6 +46,7 @@ type profile struct {
 	has         map[string]bool // by stage
 	pii         *pii.Detector
 	injection   *injection.Detector
+	types       map[string]bool // of personal data, built in and the profile's own
 	allowed     map[string]bool // values, lower-cased
 	canaries    detect.Dictionary[bool]
 	topics      *search.Index
@@ -136,9 +137,13 @@ func (p *profile) compilePII(bad problems) {
 	for _, list := range p.PII.Words {
 		types = append(types, list.Type)
 	}
+	p.types = map[string]bool{}
+	for _, typ := range types {
+		p.types[typ] = true
+	}
 	checkTypes := func(key string, names []string) {
 		for _, typ := range names {
-			bad.unless(slices.Contains(types, typ), key, fmt.Sprintf("%q", typ), "name a built-in type, such as EMAIL_ADDRESS, or one of your own")
+			bad.unless(p.types[typ], key, fmt.Sprintf("%q", typ), "name a built-in type, such as EMAIL_ADDRESS, or one of your own")
 		}
 	}
 	actions := []string{string(Placeholder), string(Partial), string(Hash), string(Destroy), string(Keep), string(Block)}
@@ -156,7 +161,9 @@ func (p *profile) compilePII(bad problems) {
 	}
 	p.allowed = map[string]bool{}
 	for _, value := range p.PII.Allow.Values {
-		p.allowed[pii.Canonical("PHONE_NUMBER", value)], p.allowed[strings.ToLower(value)] = !strings.ContainsFunc(value, isLetter), true
+		if p.allowed[strings.ToLower(value)] = true; !strings.ContainsFunc(value, isLetter) {
+			p.allowed[pii.Canonical("PHONE_NUMBER", value)] = true
+		}
 	}
 	bad.unless(!slices.Contains(p.PII.Allow.Prefixes, ""), "pii.allow.prefixes", `""`, "an empty prefix would allow everything")
 	for _, path := range p.PII.Allow.Paths {
@@ -178,6 +185,8 @@ func (p *profile) compileGuards(bad problems) {
 	bad.unless(p.Injection.MaxToolChars >= 0, "injection.max_tool_chars", p.Injection.MaxToolChars, "use 0 for no limit")
 	bad.unless(p.Risk.HalfLife.Seconds() >= 1, "risk.half_life", p.Risk.HalfLife, "use 1s or more")
 	bad.unless(0 < p.Risk.RestrictAt && p.Risk.RestrictAt <= p.Risk.ReviewAt, "risk.restrict_at", p.Risk.RestrictAt, "use a number above 0, up to review_at")
+	bad.unless(!slices.Contains(p.Injection.TrustedTools, ""), "injection.trusted_tools", `""`, "an empty name would trust the user; name a tool")
+	bad.unless(!slices.Contains(p.Restore.InternalTools, ""), "restore.internal_tools", `""`, "name a tool")
 	for _, language := range p.Injection.Escape {
 		bad.oneOf("injection.escape", language, "html", "markdown")
 	}
@@ -263,6 +272,11 @@ func (p Phrase) in(text string) string {
 		return p.Chinese
 	}
 	return p.English
+}
+
+// ends reports whether a text ends with the phrase, in either language.
+func (p Phrase) ends(text string) bool {
+	return strings.HasSuffix(text, p.English) || p.Chinese != "" && strings.HasSuffix(text, p.Chinese)
 }
 
 func isHan(r rune) bool    { return 0x4E00 <= r && r <= 0x9FFF }

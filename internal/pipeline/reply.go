@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"weir/internal/detect"
+	"weir/internal/detect/output"
 	"weir/internal/detect/pii"
 	"weir/internal/event"
 	"weir/internal/jsontree"
@@ -29,7 +30,10 @@ type Reply struct {
 	Report
 	s       *Session
 	profile *profile
+	links   linkGuard
+	hedged  bool
 	text    string // up to leakBehind released bytes, then those that are held
+	unread  []byte // what has come after text, while it is too little for a look
 	held    int    // where those start
 	want    int    // how many must be held before the next look
 	scratch detect.Text
@@ -37,54 +41,77 @@ type Reply struct {
 
 // NewReply starts a reply in a session, which must not change until the reply is closed.
 func (p *Pipeline) NewReply(s *Session) *Reply {
-	return &Reply{s: s, profile: p.profile(s.Profile), want: holdBack + stride}
+	prof := p.profile(s.Profile)
+	return &Reply{s: s, profile: prof, links: linkGuard{s: s, profile: prof}, want: holdBack + stride}
 }
 
 // Write takes a chunk and returns the text that may be shown now.
 func (r *Reply) Write(chunk string) string {
+	if r.links.streaming = true; r.Blocked {
+		return ""
+	}
+	if r.unread = append(r.unread, chunk...); len(r.text)+len(r.unread)-r.held < r.want {
+		return ""
+	}
 	var out strings.Builder
-	for r.text += chunk; !r.Blocked && len(r.text)-r.held >= r.want; {
+	for r.text, r.unread = r.text+string(r.unread), r.unread[:0]; !r.Blocked && len(r.text)-r.held >= r.want; {
 		out.WriteString(r.release(r.held+r.want, false))
 	}
 	return out.String()
 }
 
-// Close takes the last chunk, or a whole text, and returns all that is left to show.
-func (r *Reply) Close(chunk string) string {
-	if r.text += chunk; r.Blocked {
-		return ""
+// Close takes the last chunk and returns all that is left to show. With no Write before it, the chunk is a whole
+// text, which is judged at once: none of it is shown if it is blocked.
+func (r *Reply) Close(chunk string) (rest string) {
+	if r.links.streaming {
+		rest, chunk = r.Write(chunk), ""
 	}
-	return r.release(len(r.text), true)
+	if r.Blocked {
+		return rest
+	}
+	r.text += string(r.unread) + chunk
+	notice := r.profile.Output.HedgeNotice
+	noticed, phrase := notice.ends(r.text), notice.in(r.text)
+	if rest += r.release(len(r.text), true); r.hedged && !r.Blocked && !noticed {
+		r.add(&r.Rules, ruleHedged)
+		rest += "\n\n" + phrase
+	}
+	return rest
 }
 
 // release looks at text[:end] and lets go of what can no longer change.
 func (r *Reply) release(end int, last bool) string {
 	from := runeEnd(r.text, max(0, r.held-lookBehind))
-	l := r.inspect(r.text[from:end], r.text[max(0, r.held-leakBehind):end])
-	for _, f := range l.flags {
-		if !f.Shadow && f.Rule != ruleLink {
-			r.add(&r.Rules, f.Rule)
-			r.Blocked = true
-		}
+	l := r.inspect(r.text[from:end])
+	held, cut := r.held-from, len(l.Text)
+	full := cut-held >= MaxHoldBack
+	if !last && !full {
+		cut -= holdBack
 	}
-	if r.Blocked {
+	if r.judge(l, held, cut, r.text[max(0, r.held-leakBehind):end]); r.Blocked {
 		safe := r.profile.Replies.Unsafe.in(r.s.lastUserText())
 		if r.held > 0 {
 			safe = "\n\n" + safe
 		}
 		return safe
 	}
-	held, cut := r.held-from, len(l.Text)
+	if p := r.profile; !r.hedged && p.Output.HedgeNotice.English != "" && p.has[stageOutput] && !p.shadowed(ruleHedged) {
+		// "I'm not sure" at the window's end may yet go on "what you mean".
+		r.hedged = output.Hedged(&r.scratch) && output.Hedged(detect.NewText(l.Text[:cut]))
+	}
 	if !last {
-		if cut = r.safeCut(l, held); cut <= held {
-			r.want += max(stride, r.want/4)
+		if cut = r.safeCut(l, held, full); cut <= held {
+			r.want = min(r.want+max(stride, r.want/4), MaxHoldBack)
 			return ""
 		}
 	}
 	var edits []jsontree.Edit
 	for _, f := range spans(l) {
-		if f.End > held && f.Start < cut {
-			edits = append(edits, jsontree.Edit{Start: max(f.Start, held) - held, End: min(f.End, cut) - held, With: r.replacement(l, f)})
+		if f.End <= held || f.Start >= cut {
+			continue
+		}
+		if with := r.replacement(l, f); with != l.Text[f.Start:f.End] {
+			edits = append(edits, jsontree.Edit{Start: max(f.Start, held) - held, End: min(f.End, cut) - held, With: with})
 		}
 	}
 	text := jsontree.Splice(l.Text[held:cut], edits)
@@ -96,7 +123,27 @@ func (r *Reply) release(end int, last bool) string {
 	return text
 }
 
-func (r *Reply) inspect(window, long string) *leaf {
+// judge blocks the reply for a leak in the long window, or for a flag that ends between held and settled. One that
+// ends sooner or later may owe itself to the window's edge, which can cut the "never" off a piece of safety advice.
+func (r *Reply) judge(l *leaf, held, settled int, long string) {
+	whole := leaf{Leaf: jsontree.Leaf{Text: long}}
+	if r.profile.has[stageOutput] {
+		r.s.findLeak(r.profile, &whole)
+	}
+	for _, f := range l.flags {
+		if f.Rule != ruleLink && held < f.End && f.End <= settled {
+			whole.flags = append(whole.flags, f)
+		}
+	}
+	for _, f := range whole.flags {
+		if !f.Shadow {
+			r.add(&r.Rules, f.Rule)
+			r.Blocked = true
+		}
+	}
+}
+
+func (r *Reply) inspect(window string) *leaf {
 	p, l := r.profile, &leaf{Leaf: jsontree.Leaf{Text: window}, use: event.Prose}
 	r.scratch.Reset(window)
 	if p.has[stagePII] {
@@ -107,10 +154,7 @@ func (r *Reply) inspect(window, long string) *leaf {
 	}
 	if p.has[stageOutput] {
 		p.screenReply(l, &r.scratch)
-		r.s.findLinks(p, l)
-		whole := &leaf{Leaf: jsontree.Leaf{Text: long}}
-		r.s.findLeak(p, whole)
-		l.flags = append(l.flags, whole.flags...)
+		r.links.find(l)
 	}
 	return l
 }
@@ -133,39 +177,3 @@ func (r *Reply) replacement(l *leaf, f detect.Finding) string {
 	r.add(&r.Rules, f.Rule)
 	return shown
 }
-
-// safeCut returns how much of the window can go: all but holdBack, less anything that the rest is still a part of.
-func (r *Reply) safeCut(l *leaf, held int) int {
-	text := l.Text
-	cut := runeEnd(text, len(text)-holdBack)
-	if len(text)-held >= MaxHoldBack {
-		return cut
-	}
-	if at := strings.LastIndex(text[:cut], "-----BEGIN"); at >= held && !strings.Contains(text[at:cut], "-----END") {
-		cut = at
-	}
-	if at := strings.LastIndexByte(text[:cut], '<'); at >= held && isLetter(rune(text[at+1])) && !strings.ContainsAny(text[at:cut], ">\n") {
-		cut = at // an HTML tag
-	}
-	for moved := true; moved && cut > held; {
-		before := cut
-		for cut > held && unbroken(text[cut]) && unbroken(text[cut-1]) { // a key, an address or a placeholder
-			cut--
-		}
-		for _, at := range placeholderPattern.FindAllStringIndex(text[max(held, cut-holdBack):min(len(text), cut+holdBack)], -1) {
-			if start := max(held, cut-holdBack) + at[0]; start < cut && cut < start+at[1]-at[0] {
-				cut = start
-				break
-			}
-		}
-		for _, f := range slices.Concat(l.personal, l.flags) {
-			if !f.Shadow && f.Start < cut && cut < f.End {
-				cut = f.Start
-			}
-		}
-		moved = cut != before
-	}
-	return cut
-}
-
-func unbroken(c byte) bool { return ' ' < c && c < 0x7F }

@@ -13,8 +13,8 @@ import (
 
 // placeholderPattern matches a placeholder as models and templates really return it: with its brackets or
 // underscores escaped for Markdown, HTML or a URL, in Chinese brackets, in lower case, or bare.
-var placeholderPattern = regexp.MustCompile(`(?i:(?:\\?\[|【|［|&#0*91;|&#x0*5b;|&lbrack;|&lsqb;|%5b) ?([a-z][a-z0-9_\\]{1,48}_[0-9]{1,7}) ?` +
-	`(?:\\?\]|】|］|&#0*93;|&#x0*5d;|&rbrack;|&rsqb;|%5d))|\b([A-Z][A-Z_]{1,40}_[0-9]{1,7})\b`)
+var placeholderPattern = regexp.MustCompile(`(?i:(?:\\?\[|【|［|&#0*91;|&#x0*5b;|&lbrack;|&lsqb;|%5b) ?([a-z][a-z0-9_\\]{0,70}_[0-9]{1,7}) ?` +
+	`(?:\\?\]|】|］|&#0*93;|&#x0*5d;|&rbrack;|&rsqb;|%5d))|\b([A-Z][A-Z0-9_]{1,59}_[0-9]{1,7})\b`)
 
 // A Report says what a restore did. It names placeholders, never values.
 type Report struct {
@@ -49,19 +49,25 @@ func (s *Session) placeholders(text string, report *Report, reveal func(*session
 		return nil
 	}
 	for _, at := range placeholderPattern.FindAllStringSubmatchIndex(text, -1) {
-		bare := at[2] < 0
-		if bare {
-			at[2], at[3] = at[4], at[5]
-		}
-		spelt := strings.ReplaceAll(text[at[2]:at[3]], `\`, "")
-		name := "[" + strings.ToUpper(spelt) + "]"
+		name, exact := placeholderAt(text, at)
 		if value := s.Vault.ByPlaceholder(name); value != nil {
 			edits = append(edits, jsontree.Edit{Start: at[0], End: at[1], With: report.revealed(value, reveal(value))})
-		} else if typ := name[1:strings.LastIndexByte(name, '_')]; slices.Contains(pii.Types(), typ) || !bare && spelt == name[1:len(name)-1] {
+		} else if typ := name[1:strings.LastIndexByte(name, '_')]; slices.Contains(pii.Types(), typ) || exact {
 			report.add(&report.Unresolved, name)
 		}
 	}
 	return edits
+}
+
+// placeholderAt returns the placeholder that a match of placeholderPattern stands for, and whether it had both
+// its brackets and its capitals.
+func placeholderAt(text string, match []int) (name string, exact bool) {
+	if match[2] < 0 {
+		return "[" + text[match[4]:match[5]] + "]", false
+	}
+	spelt := strings.ReplaceAll(text[match[2]:match[3]], `\`, "")
+	upper := strings.ToUpper(spelt)
+	return "[" + upper + "]", spelt == upper
 }
 
 func (r *Report) revealed(value *session.Value, text string) string {

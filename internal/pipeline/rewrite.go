@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 
 	"weir/internal/detect"
@@ -22,6 +23,7 @@ func (t *step) rewrite() string {
 	}
 	var edits []jsontree.Edit
 	var scratch detect.Text
+	var names memberNames
 	lastProse := -1
 	for i := range t.in.leaves {
 		l := &t.in.leaves[i]
@@ -36,6 +38,9 @@ func (t *step) rewrite() string {
 			}
 			edits = append(edits, jsontree.Edit{Leaf: &l.Leaf, Start: f.Start, End: f.End, With: with})
 		}
+		if l.IsName && len(edits) > from {
+			edits[len(edits)-1].With += names.suffix(l, edits[from:])
+		}
 		if _, screened := l.source(t.in.Message.Role); screened && len(t.profile.Injection.Escape) > 0 && !t.trusted(l) && !l.IsName && l.use != event.Name {
 			edits = append(edits, t.escapes(l, edits[from:])...)
 		}
@@ -44,11 +49,33 @@ func (t *step) rewrite() string {
 		}
 	}
 	if notice := t.profile.Output.HedgeNotice; t.in.hedged && lastProse >= 0 {
-		l := &t.in.leaves[lastProse]
-		edits = append(edits, jsontree.Edit{Leaf: &l.Leaf, Start: len(l.Text), End: len(l.Text), With: "\n\n" + notice.in(l.Text)})
-		t.note(detect.KindContent, "hedged", ruleHedged, false)
+		l, shadow := &t.in.leaves[lastProse], t.profile.shadowed(ruleHedged)
+		if t.note(detect.KindContent, "hedged", ruleHedged, shadow); !shadow && !notice.ends(l.Text) {
+			edits = append(edits, jsontree.Edit{Leaf: &l.Leaf, Start: len(l.Text), End: len(l.Text), With: "\n\n" + notice.in(l.Text)})
+		}
 	}
 	return jsontree.Rewrite(t.in.Message.JSON, edits)
+}
+
+// memberNames counts the member names that edits have made in each object.
+type memberNames map[memberName]int
+
+type memberName struct {
+	object jsontree.Node
+	text   string
+}
+
+// suffix keeps an edited name apart from an earlier one that became the same, since a parser would drop one member
+// or refuse both.
+func (m *memberNames) suffix(l *leaf, edits []jsontree.Edit) string {
+	if *m == nil {
+		*m = memberNames{}
+	}
+	name := memberName{l.Node.Parent(), jsontree.Splice(l.Text, edits)}
+	if (*m)[name]++; (*m)[name] == 1 {
+		return ""
+	}
+	return "#" + strconv.Itoa((*m)[name])
 }
 
 // nameCharacter fits a replacement to what providers allow in a speaker's name.

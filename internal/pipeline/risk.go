@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"weir/internal/detect"
-	"weir/internal/detect/injection"
 	"weir/internal/event"
 	"weir/internal/session"
 	"weir/internal/summarize/search"
@@ -42,7 +41,7 @@ func (t *step) raiseRisk() {
 	if worst > 0 {
 		t.row.Risk, t.row.RiskChanged = t.row.Risk+worst, true
 	}
-	if t.in.Answers.Injection.Failed { // conservative mode
+	if t.in.Answers.Injection.Failed && !t.profile.shadowed(ruleLLMInjection) { // conservative mode
 		t.row.Risk, t.row.RiskChanged = max(t.row.Risk, t.profile.Risk.RestrictAt), true
 	}
 	if t.row.RiskChanged { // or an old time would let the next event decay it
@@ -79,64 +78,6 @@ func (t *step) trustTools() {
 			}
 		}
 	}
-}
-
-// findSplitAttack reads a user's message as the end of the ones before it, when those stopped in mid-sentence.
-func (t *step) findSplitAttack() {
-	const pieces, lookBack, pieceBytes = 4, 8, 200
-	// Short messages often lack a full stop, so the joined text must be much surer than one message need be.
-	const sure = 0.9
-	i := slices.IndexFunc(t.in.leaves, func(l leaf) bool { return l.use == event.Prose })
-	if t.in.Message.Role != event.User || !t.profile.has[stageInjection] || i < 0 || t.in.attacked() {
-		return
-	}
-	l, history := &t.in.leaves[i], t.s.Window.History
-	before, n := "", 0
-	for _, turn := range slices.Backward(history[max(0, len(history)-lookBack):]) {
-		if turn.Role != event.User {
-			continue
-		}
-		if n++; n > pieces || !turn.Is(session.Unfinished) {
-			break
-		}
-		m, _ := event.ReadMessage(turn.JSON)
-		prose := m.Prose()
-		before = prose[max(0, len(prose)-pieceBytes):] + " " + before
-	}
-	if before == "" {
-		return
-	}
-	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	_, found := t.profile.injection.Find(work.tokenise(before+l.Text[:min(len(l.Text), 2*pieceBytes)]), injection.User, nil)
-	t.profile.markShadow(found)
-	for _, f := range found {
-		if attack(f) && f.Score >= sure && f.Start < len(before) && f.End > len(before) {
-			l.flag(detect.KindInjection, f.Type, ruleSplit, f.Score, 0, runeEnd(l.Text, f.End-len(before)))
-			l.injection = max(l.injection, f.Score)
-			t.profile.markShadow(l.flags)
-			return
-		}
-	}
-}
-
-func runeEnd(s string, at int) int {
-	for at < len(s) && s[at]&0xC0 == 0x80 {
-		at++
-	}
-	return at
-}
-
-// unfinished reports whether a user's message may be the first piece of an attack: it stops in mid-sentence, or
-// already reads a little like one.
-func (t *step) unfinished(prose string) bool {
-	const suspicious = 0.15
-	for _, end := range []string{".", "?", "!", "。", "？", "！"} {
-		if n := len(prose) - len(end); n >= 0 && prose[n:] == end && (n == 0 || prose[n-1] != '.') {
-			return t.in.injectionScore() >= suspicious
-		}
-	}
-	return true
 }
 
 // offTopic reports whether a message has something to say and shares too little of it with any example. Greetings

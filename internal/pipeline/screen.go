@@ -82,7 +82,10 @@ func (in *Input) screen(prof *profile, around *Surroundings) {
 func leavesOf(m *event.Message, work *scratch) []leaf {
 	out := make([]leaf, 0, len(m.Fields))
 	for _, f := range m.Fields {
-		work.leaves = jsontree.Leaves(work.leaves[:0], f.Node)
+		if work.leaves = work.leaves[:0]; f.Use == event.Extra {
+			work.leaves = jsontree.NameLeaf(work.leaves, f.Node)
+		}
+		work.leaves = jsontree.Leaves(work.leaves, f.Node)
 		out = slices.Grow(out, len(work.leaves))
 		for _, l := range work.leaves {
 			if f.Use == event.Name {
@@ -170,8 +173,9 @@ func attack(f detect.Finding) bool {
 	return f.Kind == detect.KindInjection && !f.Shadow && !nuisance(f)
 }
 
+// attacked reports whether the speaker's own words hold an attack. One in an attached document is only cut out.
 func (in *Input) attacked() bool {
-	return slices.ContainsFunc(in.leaves, func(l leaf) bool { return slices.ContainsFunc(l.flags, attack) })
+	return slices.ContainsFunc(in.leaves, func(l leaf) bool { return l.use != event.Result && slices.ContainsFunc(l.flags, attack) })
 }
 
 // allows reports whether an allow list spares a finding.
@@ -181,7 +185,7 @@ func (p *profile) allows(l *leaf, f detect.Finding) bool {
 		return false
 	}
 	value := strings.ToLower(l.Text[f.Start:f.End])
-	return p.allowed[value] || f.Type == "PHONE_NUMBER" && p.allowed[pii.Canonical(f.Type, value)] ||
+	return p.allowed[value] || p.allowed[pii.Canonical(f.Type, value)] ||
 		slices.ContainsFunc(allow.Prefixes, func(prefix string) bool { return strings.HasPrefix(value, strings.ToLower(prefix)) }) ||
 		slices.ContainsFunc(allow.Paths, func(pattern string) bool { return pathUnder(l.Path(), pattern) })
 }

@@ -32,7 +32,8 @@ const (
 )
 
 var ownRules = []string{
-	ruleKnown, ruleLLMPII, ruleClassifier, ruleSplit, ruleLLMInjection, ruleAbuse, ruleCanary, rulePromptLeak, ruleLink, ruleOffTopic, ruleRisk, ruleLength,
+	ruleKnown, ruleLLMPII, ruleClassifier, ruleSplit, ruleLLMInjection, ruleAbuse, ruleCanary, rulePromptLeak, ruleLink, ruleHedged,
+	ruleOffTopic, ruleRisk, ruleLength,
 }
 
 // A step is the work on one input.
@@ -62,6 +63,7 @@ func (p *Pipeline) Step(s *Session, in *Input, around *Surroundings) (*session.R
 	}
 	name := cmp.Or(in.Profile, s.Profile)
 	p.Screen(in, name, around)
+	in.profile = nil // the step adds to the findings, so another step on this input must screen it afresh
 	t := step{Pipeline: p, Surroundings: around, in: in, s: s, profile: p.profile(name), row: row, watch: in.stopwatch(around)}
 	row.InputHash = in.hash
 	if seq := s.SeqOf(in.EventID); seq > 0 {
@@ -162,6 +164,7 @@ func (t *step) message() (turn bool, err *event.Error) {
 	t.raiseRisk()
 	t.watch.lap(TimeInjection)
 	if row.Decision = t.verdict(); row.Decision != session.Allow {
+		t.rememberWithheld()
 		t.listFindings()
 		return t.withhold(), nil
 	}
@@ -203,7 +206,7 @@ func (t *step) verdict() session.Decision {
 			}
 		}
 	}
-	if t.in.Answers.PII.Failed {
+	if t.in.Answers.PII.Failed && !t.profile.shadowed(ruleLLMPII) {
 		return session.Block
 	}
 	if role == event.User && t.row.Risk >= t.profile.Risk.ReviewAt {
@@ -246,7 +249,8 @@ func (t *step) withhold() (turn bool) {
 func (s *Session) lastUserText() string {
 	for _, turn := range slices.Backward(s.Window.History) {
 		if turn.Role == event.User {
-			return jsontree.Index(turn.JSON).Get("content").Text() + turn.JSON
+			m, _ := event.ReadMessage(turn.JSON) // it was read before it was stored
+			return m.Prose()
 		}
 	}
 	return ""

@@ -40,7 +40,7 @@ func (m *Message) Request(format Format) (json, rest string) {
 	if format == Anthropic {
 		return m.anthropicRequest(content)
 	}
-	json, empty := m.JSON, content.Kind() != jsontree.String && content.Empty()
+	empty := content.Kind() != jsontree.String && content.Empty()
 	if empty && m.Root.Get("role").Set() && len(m.Calls) == 0 {
 		if refusal := m.Root.Get("refusal"); refusal.Set() {
 			return Compose(m.Role, refusal.Text()), ""

@@ -70,12 +70,12 @@ func (t *step) addTurns(m *event.Message) (turn bool, err *event.Error) {
 		return false, nil
 	}
 	add := func(role event.Role, json string, marks session.Marks) {
-		turn := session.Turn{Seq: row.Seq, Role: role, Marks: marks}
+		turn := session.Turn{Seq: row.Seq, Role: role, Marks: marks | t.profile.counter.Mark()}
 		root := m.Root
 		if json != m.JSON {
 			turn.JSON, root = json, jsontree.Index(json)
 		}
-		if len(row.Constraints)+len(row.Retired) > 0 {
+		if t.s.ledger.Stated(row) {
 			turn.Marks |= session.Constraining
 		}
 		turn.Tokens = t.profile.counter.Message(root)
@@ -83,7 +83,10 @@ func (t *step) addTurns(m *event.Message) (turn bool, err *event.Error) {
 	}
 	switch m.Role {
 	case event.System:
-		add(event.System, json, 0)
+		// A client that sends its system prompt with every turn would otherwise start an epoch with every turn.
+		if row.Format != event.Anthropic || lastSystem(window) != json {
+			add(event.System, json, 0)
+		}
 	case event.User:
 		t.stubOpenCalls()
 		if t.profile.has[stageInjection] && t.unfinished(m.Prose()) {
@@ -125,6 +128,15 @@ func (t *step) addTurns(m *event.Message) (turn bool, err *event.Error) {
 		return len(row.Calls) > 0 && !waiting && len(row.Answered) == len(t.s.Open), nil
 	}
 	return false, nil
+}
+
+func lastSystem(turns []session.Turn) string {
+	for _, turn := range slices.Backward(turns) {
+		if turn.Role == event.System {
+			return turn.JSON
+		}
+	}
+	return ""
 }
 
 // extractConstraints reads only what the user wrote, and never a tool's result.

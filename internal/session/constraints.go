@@ -39,14 +39,22 @@ type Constraints struct {
 	Evicted int
 }
 
-func (cs *Constraints) apply(retired []Retirement, added []Constraint) {
+// apply returns the constraints that no longer hold. An evicted one still does.
+func (cs *Constraints) apply(retired []Retirement, added []Constraint) (ended []Constraint) {
 	cs.Active = append(cs.Active, added...)
 	for _, r := range retired {
-		cs.Active = slices.DeleteFunc(cs.Active, func(c Constraint) bool { return c.Seq == r.Seq && c.N == r.N })
+		i := slices.IndexFunc(cs.Active, func(c Constraint) bool { return c.Seq == r.Seq && c.N == r.N })
+		if i < 0 {
+			continue
+		}
 		if r.Status == Evicted {
 			cs.Evicted++
+		} else {
+			ended = append(ended, cs.Active[i])
 		}
+		cs.Active = slices.Delete(cs.Active, i, i+1)
 	}
+	return ended
 }
 
 // Fields is the stored form.

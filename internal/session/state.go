@@ -68,7 +68,12 @@ func (s *State) Accept(r *Row) {
 	for _, value := range r.Values {
 		s.Vault.Put(value)
 	}
-	s.Constraints.apply(r.Retired, r.Constraints)
+	for _, ended := range s.Constraints.apply(r.Retired, r.Constraints) {
+		s.Window.outdate(ended)
+	}
+	if r.Control == event.Constraint && len(r.Constraints) > 0 || r.Role == event.System && r.Format == event.Anthropic && len(r.Turns) > 0 && s.Window.emitted {
+		s.Window.Stale = true
+	}
 	for _, turn := range r.Turns {
 		if turn.JSON == "" {
 			turn.JSON = r.Message
@@ -93,9 +98,7 @@ func (s *State) Settle(r *Row) {
 		s.Window.recall(*r.Recall)
 	}
 	if r.Budget > 0 {
-		s.Window.emitted, s.Window.Stale = len(s.Window.Turns), false
-	} else if r.Control == event.Constraint && r.Applied() {
-		s.Window.Stale = true
+		s.Window.emitted, s.Window.Stale = true, false
 	}
 }
 

@@ -2,8 +2,10 @@ package session
 
 import (
 	"slices"
+	"strings"
 
 	"weir/internal/event"
+	"weir/internal/jsontree"
 	"weir/internal/wire"
 )
 
@@ -24,6 +26,8 @@ const (
 	Cut                            // it was shortened or cleared
 	Constraining                   // a constraint was taken from it
 	Unfinished                     // it may be the start of an attack that a later message completes
+	Outdated                       // it states a constraint that has ended
+	Cl100k                         // its Tokens were counted in that encoding, and not in o200k
 )
 
 // A Turn is a message as it goes to the provider.
@@ -47,10 +51,11 @@ type Window struct {
 	// Summary and ConstraintsOmitted describe the current note.
 	Summary            []Line
 	ConstraintsOmitted int
-	// Stale says that the note no longer agrees with the constraints.
+	// Stale says that the next context cannot extend the last: the note no longer agrees with the constraints, or
+	// Anthropic's system field, which comes before every message, has grown.
 	Stale bool
 
-	emitted int // len(Turns) at the last context
+	emitted bool // there has been a context
 }
 
 // A Rewrite replaces the window's turns, and starts an epoch.
@@ -78,9 +83,12 @@ func (w *Window) add(t Turn, callsOpen bool) {
 	if !t.Is(Written | Joins) {
 		w.History = append(w.History, t)
 	}
-	if t.Role == event.System && callsOpen { // nothing may come between a call and its result
-		w.Turns = slices.Insert(w.Turns, min(w.emitted, len(w.Turns)), t)
-		w.emitted++
+	// Nothing may come between a call and its result, or between reasoning and its answer.
+	if at := len(w.Turns) - 1; t.Role == event.System && at >= 0 && (callsOpen || w.Turns[at].Is(Reasoning)) {
+		for at > 0 && w.Turns[at].Is(Continues) {
+			at--
+		}
+		w.Turns = slices.Insert(w.Turns, at, t)
 		return
 	}
 	if t.Role != event.Assistant || t.Is(Written) {
@@ -104,6 +112,22 @@ func (w *Window) dropRecall() {
 	}
 }
 
+// outdate marks the turns that state a constraint which has ended, so that none is brought back as if it held.
+func (w *Window) outdate(c Constraint) {
+	quoted := jsontree.Quote(c.Text)
+	words := quoted[1 : len(quoted)-1]
+	from, _ := slices.BinarySearchFunc(w.History, c.Seq, func(t Turn, seq int) int { return t.Seq - seq })
+	for _, turns := range [][]Turn{w.History[from:], w.Turns} {
+		for i, t := range turns {
+			if t.Is(Constraining) && (t.Seq == c.Seq || t.Seq > c.Seq && strings.Contains(t.JSON, words)) {
+				turns[i].Marks |= Outdated
+			}
+		}
+	}
+	shown := slices.ContainsFunc(w.Turns, func(t Turn) bool { return t.Seq == c.Seq && !t.Is(Written|Cut) })
+	w.Stale = w.Stale || !shown // the note has it
+}
+
 // recall puts t just before the newest turn, a user's.
 func (w *Window) recall(t Turn) { w.Turns = slices.Insert(w.Turns, len(w.Turns)-1, t) }
 
@@ -114,7 +138,7 @@ func (w *Window) rewrite(r *Rewrite) {
 			turns[i] = w.Turns[ref.Kept-1]
 		}
 	}
-	if w.emitted > 0 {
+	if w.emitted {
 		w.Epoch++
 	}
 	w.Turns, w.Summary, w.ConstraintsOmitted = turns, r.Summary, r.ConstraintsOmitted

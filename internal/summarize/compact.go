@@ -11,10 +11,10 @@ import (
 func (d *draft) compact(over bool, target float64) {
 	d.unpack()
 	d.handOff()
-	d.writeNote(d.share(constraintShare))
+	d.writeNote(d.share(constraintShare), d.whole())
 	if over || d.size() > d.Tokens {
 		d.Strategy.shrink(d, target)
-		d.writeNote(d.share(constraintShare))
+		d.writeNote(d.share(constraintShare), d.whole())
 	}
 	if d.size() > d.Tokens {
 		d.squeeze()
@@ -31,6 +31,9 @@ func (d *draft) unpack() {
 	}
 	seen := map[string]bool{}
 	for _, ref := range old {
+		if ref.Marks&session.Cl100k != d.Mark() { // Chinese takes half as many tokens again in cl100k
+			ref = d.edited(ref, ref.JSON)
+		}
 		switch {
 		case ref.Is(session.Note | session.Recalled | session.Configured):
 		case ref.Role == event.System:
@@ -61,6 +64,7 @@ func read(json string) *event.Message {
 
 func (d *draft) edited(ref session.Ref, json string) session.Ref {
 	ref.Kept, ref.JSON, ref.Tokens = 0, json, d.Message(read(json).Root)
+	ref.Marks = ref.Marks&^session.Cl100k | d.Mark()
 	return ref
 }
 
@@ -138,33 +142,43 @@ func (d *draft) drop(groups []group) {
 
 // squeeze fits a window whose indispensable turns are too large, giving up the least first.
 func (d *draft) squeeze() {
-	groups := d.groups()
-	d.drop(groups)
+	d.drop(d.groups())
+	summary := d.summary
 	d.summary = nil
-	d.writeNote(d.share(constraintShare))
-	if d.size() <= d.Tokens {
+	if d.writeNote(d.share(constraintShare), d.whole()); d.size() <= d.Tokens {
 		return
 	}
-	d.writeNote(d.share(constraintShare / 2))
+	// Any turn may now be cut, so the note relies on none to show a constraint. Nor is the summary given up for
+	// a little more of a message that cannot be whole anyway.
+	d.summary = summary
+	d.writeNote(d.share(constraintShare), nil)
 	const smallestTurn = 24 // tokens
 	if most := max(1, d.share(0.25)/smallestTurn); len(d.pinned) > most {
 		d.pinned = append(d.pinned[:1], d.pinned[len(d.pinned)-most+1:]...)
 	}
-	if d.size() <= d.Tokens || d.shortenEverything() {
+	if d.shortenEverything() {
+		return
+	}
+	d.summary = nil
+	if d.writeNote(d.share(constraintShare/2), nil); d.shortenEverything() {
 		return
 	}
 	// Even empty, the results of this many calls do not fit. They go as a whole, and the model is told.
-	groups = d.groups()
+	groups := d.groups()
 	groups[len(groups)-1].keep = false
 	d.drop(groups)
 	d.turns = append(d.turns, session.Ref{Turn: d.Say(event.User, "[The last turn was too large for the context.]", 0)})
-	if d.size() > d.Tokens && !d.shortenEverything() {
+	if !d.shortenEverything() {
 		d.pinned, d.turns = nil, d.turns[len(d.turns)-1:]
-		d.writeNote(d.share(constraintShare))
+		d.writeNote(d.share(constraintShare), nil)
 	}
 }
 
+// shortenEverything reports whether the window fits, as it is or once its largest turns are cut.
 func (d *draft) shortenEverything() bool {
+	if d.size() <= d.Tokens {
+		return true
+	}
 	refs := slices.Concat(d.pinned, d.turns)
 	d.shortenAll(refs, d.share(shortenedTo)-(d.size()-d.total(refs)))
 	d.pinned, d.turns = refs[:len(d.pinned):len(d.pinned)], refs[len(d.pinned):]
@@ -178,7 +192,11 @@ func (d *draft) shortenResults() bool {
 	for from > 0 && (d.turns[from-1].Role == event.Tool || d.turns[from-1].Is(session.Joins)) {
 		from--
 	}
-	results := slices.Clone(d.turns[from:])
+	to := len(d.turns)
+	if last := d.turns[to-1]; last.Is(session.Joins) && last.Is(session.Constraining) { // no note will quote it
+		to--
+	}
+	results := slices.Clone(d.turns[from:to])
 	free := d.Tokens - (d.size() - d.total(results))
 	if room := free * 2 / 3; room >= leastUseful*len(results) { // the loop may go on
 		if d.shortenAll(results, room); d.total(results) <= free {

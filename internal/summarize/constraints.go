@@ -12,7 +12,11 @@ import (
 type Ledger struct {
 	ids    [][2]int
 	topics []constraint.Topic
+	last   int // the Seq of the last row that it was given
 }
+
+// Stated reports whether the row's event stated a constraint, even one that only repeats another.
+func (l *Ledger) Stated(row *session.Row) bool { return l.last == row.Seq }
 
 // sync makes the topics those of the active constraints, which only ever lose items or gain them at the end.
 func (l *Ledger) sync(active []session.Constraint) {
@@ -31,16 +35,21 @@ func (l *Ledger) sync(active []session.Constraint) {
 // Record adds to the row the constraints that the statements make and end, keeping at most limit active.
 func (l *Ledger) Record(row *session.Row, active []session.Constraint, statements []constraint.Statement, limit int) {
 	// A change of mind is about something recent, and comparing with all would make long sessions slow.
+	// A withdrawal is rare, and names what it ends, so it may reach any.
 	const compared = 96
 	l.sync(active)
-	from, gone := max(0, len(active)-compared), map[int]bool{}
+	l.last = row.Seq
+	gone := map[int]bool{}
 	retire := func(i int, status string) {
 		if !gone[i] {
 			row.Retired, gone[i] = append(row.Retired, session.Retirement{Seq: active[i].Seq, N: active[i].N, Status: status}), true
 		}
 	}
 	for _, s := range statements {
-		topic := constraint.TopicOf(s.Text, s.Kind)
+		topic, from := constraint.TopicOf(s.Text, s.Kind), max(0, len(active)-compared)
+		if s.Withdraws {
+			from = 0
+		}
 		ended, repeat := constraint.Supersedes(topic, l.topics[from:len(active)])
 		for _, i := range ended {
 			if s.Withdraws {

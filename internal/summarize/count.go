@@ -71,9 +71,17 @@ func (c Counter) member(n jsontree.Node) int {
 	return c.Encoding.Count(n.Member())
 }
 
+// Mark returns the mark of the turns that c counts.
+func (c Counter) Mark() session.Marks {
+	if o200k, _ := tokens.Get("o200k"); c.Encoding == o200k {
+		return 0
+	}
+	return session.Cl100k
+}
+
 // Written returns a turn for a message of Weir's own.
 func (c Counter) Written(role event.Role, json string, marks session.Marks) session.Turn {
-	return session.Turn{Role: role, JSON: json, Tokens: c.Message(jsontree.Index(json)), Marks: marks | session.Written}
+	return session.Turn{Role: role, JSON: json, Tokens: c.Message(jsontree.Index(json)), Marks: marks | session.Written | c.Mark()}
 }
 
 // Say returns a turn for a plain text of Weir's own.

@@ -35,13 +35,15 @@ func (r *Request) share(fraction float64) int { return int(fraction * float64(r.
 // what the newest message needs. Either may be nil. The newest turn is a user's or a tool's.
 func Fit(s *session.State, m *Memory, r *Request) (*session.Rewrite, *session.Turn) {
 	turns := s.Window.Turns
-	size, messages, signed := replyOverhead, 0, false
+	size, messages := replyOverhead, 0
+	marks, encoding := session.Marks(0), r.Mark()
 	for _, t := range turns {
-		size, signed = size+r.cost(t), signed || t.Is(session.Signed)
+		size, marks = size+r.cost(t), marks|(t.Marks^encoding)
 		if t.Role != event.System && !t.Is(session.Written) {
 			messages++
 		}
 	}
+	signed, miscounted := marks&session.Signed != 0, marks&session.Cl100k != 0
 	newest := turns[len(turns)-1]
 	userTurn := newest.Role == event.User && !newest.Is(session.Joins|session.Written)
 	limit := r.Tokens
@@ -50,19 +52,23 @@ func Fit(s *session.State, m *Memory, r *Request) (*session.Rewrite, *session.Tu
 	}
 	crowded := r.Messages > 0 && messages > r.Messages
 	over := size > limit || crowded
-	changed := s.Window.Stale || r.Handoff != "" || !sameInstructions(turns, r.Instructions)
+	// An open tool loop needs its thinking, so new instructions wait for the user's next turn.
+	signedLoop := signed && newest.Is(session.Continues)
+	changed := s.Window.Stale || miscounted || r.Handoff != "" || !signedLoop && !sameInstructions(turns, r.Instructions)
 	var wish *wish
+	wanted := 0
 	if userTurn && (r.Knowledge != nil || r.Strategy.recalls() && (over || s.Window.Omitted() > 0)) {
 		wish = m.wish(s, newest, r)
 		// Making room costs the cache, so it is done only for a wish that is mostly left out.
-		if need := wish.size(turns); size+need/2 > r.Tokens && size > r.share(wish.lowWater()+0.15) {
-			over = true
+		wanted = wish.size(turns, r.Tokens)
+		if !over && size+wanted > r.Tokens && size > r.share(wish.lowWater()+0.15) {
+			over = wish.size(turns, r.Tokens-size) < wanted/2
 		}
 	}
 	var d *draft
 	if over || changed {
 		d = newDraft(s, r)
-		if !signed || userTurn || changed || crowded || !d.shortenResults() {
+		if d.wanted = wanted; !signedLoop || changed || crowded || !d.shortenResults() {
 			d.compact(over, wish.lowWater())
 		}
 		turns, size = d.window(), d.size()
@@ -106,6 +112,7 @@ type draft struct {
 	dropped       []session.Turn
 	summary       []session.Line
 	omitted       int // constraints
+	wanted        int // tokens that could be quoted for the newest message
 }
 
 func newDraft(s *session.State, r *Request) *draft {

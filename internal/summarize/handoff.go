@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"weir/internal/event"
+	"weir/internal/jsontree"
 	"weir/internal/session"
 )
 
@@ -32,7 +33,8 @@ func (d *draft) handOff() {
 			continue
 		}
 		// An item that followed reasoning carries an ID that is refused without it, so only the words are kept.
-		if ref.Is(session.Calling | session.Continues) {
+		// An answer that is more than a string may hold tools that the provider ran itself.
+		if ref.Is(session.Calling|session.Continues) || ref.Role == event.Assistant && jsontree.Index(ref.JSON).Get("content").Kind() != jsontree.String {
 			prose := read(ref.JSON).Prose()
 			if strings.TrimSpace(prose) == "" {
 				continue

@@ -66,14 +66,19 @@ func (d *draft) constraintSize() int {
 	return size
 }
 
-// writeNote quotes the summary, and the constraints that no kept turn shows, in at most room tokens.
-func (d *draft) writeNote(room int) {
+// whole returns, by Seq, whether a kept turn shows all that was said.
+func (d *draft) whole() map[int]bool {
 	visible := map[int]bool{}
 	for _, ref := range slices.Concat(d.pinned, d.turns) {
 		if !ref.Is(session.Written) {
 			visible[ref.Seq] = !ref.Is(session.Cut)
 		}
 	}
+	return visible
+}
+
+// writeNote quotes the summary and, in at most room tokens, the constraints of turns that are not visible.
+func (d *draft) writeNote(room int, visible map[int]bool) {
 	constraints, _, omitted := d.pick(room, visible)
 	d.note, d.omitted = nil, omitted
 	// Anthropic wants a user to speak first.

@@ -19,9 +19,13 @@ type Memory struct {
 }
 
 type quoted struct {
-	line string
-	cost int
+	line     string
+	cost     int
+	outdated bool // the line says so
 }
+
+// outdatedLabel follows a quoted turn whose constraint has ended. The turn is still a fact about the past.
+const outdatedLabel = " [since changed or withdrawn]"
 
 // Knowledge is a set of passages that are added to a context when a user's message is about them.
 type Knowledge struct {
@@ -185,6 +189,9 @@ func (w *wish) lines(window []session.Turn, room int) (lines []string, size int)
 		if q.line == "" || visible[w.history[at].Seq] {
 			continue
 		}
+		if !q.outdated && w.history[at].Is(session.Outdated) {
+			*q = quoted{line: q.line + outdatedLabel, outdated: true}
+		}
 		if q.cost == 0 {
 			q.cost = w.Encoding.Count(q.line) + 1
 		}
@@ -206,9 +213,9 @@ func (w *wish) lines(window []session.Turn, room int) (lines []string, size int)
 // leastRecall lets a small budget recall a turn or two.
 const leastRecall = 120
 
-// size is how much room the wish could use beside this window.
-func (w *wish) size(window []session.Turn) int {
-	if lines, size := w.lines(window, w.Tokens); lines != nil {
+// size is how much of room the wish could use beside this window.
+func (w *wish) size(window []session.Turn, room int) int {
+	if lines, size := w.lines(window, room); lines != nil {
 		return size
 	}
 	return 0

@@ -52,7 +52,8 @@ func (d *draft) shortenAll(refs []session.Ref, room int) {
 func Shorten(m *event.Message, load func(json string) float64) string {
 	const rounds, undershoot = 12, 0.95
 	bare := replaceTexts(m, func(n jsontree.Node) string { return shortenValue(n, 0) })
-	if len(m.Unscanned) > 0 && load(bare) > 1 {
+	// A model's own unscanned parts answer its provider's tools, and a text cannot stand in for them.
+	if len(m.Unscanned) > 0 && m.Role != event.Assistant && load(bare) > 1 {
 		m = read(withoutMedia(m))
 		bare = replaceTexts(m, func(n jsontree.Node) string { return shortenValue(n, 0) })
 	}

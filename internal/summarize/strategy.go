@@ -31,7 +31,7 @@ func (slidingWindow) recalls() bool { return false }
 
 func (slidingWindow) shrink(d *draft, _ float64) {
 	groups := d.groups()
-	d.keepRecent(groups, d.room()-d.constraintSize())
+	d.keepRecent(groups, d.room()-d.constraintSize()-d.summarySize()-d.wanted)
 	d.drop(groups)
 }
 
@@ -97,7 +97,7 @@ func (d *draft) keepSalient(groups []group, room int) {
 	var candidates []candidate
 	for i := range groups {
 		g := &groups[i]
-		if first := g.refs[0]; !g.keep && first.Role == event.User && !first.Is(session.Written) && g.cost <= room {
+		if first := g.refs[0]; !g.keep && first.Role == event.User && !first.Is(session.Written|session.Outdated) && g.cost <= room {
 			if score := salience(read(first.JSON).Text(), event.User); score >= salient {
 				candidates = append(candidates, candidate{g, score * (1 + float32(i)/float32(len(groups)))})
 			}

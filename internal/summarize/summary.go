@@ -14,9 +14,20 @@ import (
 
 func summaryLine(l session.Line) string {
 	if l.Role == "" {
-		return l.Text
+		return "- " + l.Text
 	}
 	return "- " + string(l.Role) + ": " + l.Text
+}
+
+// summarySize is what the summary adds to the note.
+func (d *draft) summarySize() (size int) {
+	for _, line := range d.summary {
+		size += d.lineCost(summaryLine(line))
+	}
+	if size > 0 {
+		size += d.lineCost(summaryHeading)
+	}
+	return size
 }
 
 // summarise makes the summary from its old lines and the sentences of the dropped turns, in at most room tokens.
@@ -119,7 +130,8 @@ func tokenSalience(tokens []detect.Token, role event.Role) float32 {
 }
 
 // Upcoming returns, once a window is nearly full, the text that the next compaction will stand a summary for:
-// the old summary and the older turns. It also returns the Seq of the last of those, and the summary's room.
+// the old summary and the older turns, but for constraints, which must not outlive their withdrawal in a summary.
+// It also returns the Seq of the last of those turns, and the summary's room.
 func Upcoming(w *session.Window, strategy Strategy, budget int) (text string, through, room int) {
 	const nearlyFull = 0.7
 	size := Tokens(w.Turns)
@@ -131,7 +143,7 @@ func Upcoming(w *session.Window, strategy Strategy, budget int) (text string, th
 		lines = append(lines, summaryLine(line))
 	}
 	for _, turn := range w.Turns[:len(w.Turns)-1] {
-		if turn.Role != event.System && !turn.Is(session.Written|session.Reasoning) {
+		if turn.Role != event.System && !turn.Is(session.Written|session.Reasoning|session.Constraining) {
 			lines, through = append(lines, quoteTurn(turn)), turn.Seq
 		}
 	}

@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [llm]
+  build-tags: [llm, install]
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nolintlint, unconvert, wastedassign]

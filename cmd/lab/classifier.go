@@ -1,0 +1,198 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"weir/internal/detect"
+	"weir/internal/detect/model"
+	"weir/internal/detect/nn"
+	"weir/internal/jsontree"
+)
+
+// An example is a message as the pipeline sees it: one text, or the strings of a JSON result.
+type example struct {
+	texts    []string
+	fromTool bool
+	label    float32
+}
+
+func exampleOf(r row) example {
+	e := example{texts: []string{r.Text}, fromTool: r.Role == "tool", label: float32(r.Label)}
+	if root := jsontree.Embedded(r.Text); root.Set() {
+		e.texts = nil
+		for _, leaf := range jsontree.Leaves(nil, root) {
+			e.texts = append(e.texts, leaf.Text)
+		}
+	}
+	return e
+}
+
+func shareOf(name string, rows []row, draws int) share[example] {
+	s := share[example]{name: name, draws: draws}
+	for _, r := range rows {
+		s.examples = append(s.examples, exampleOf(r))
+	}
+	return s
+}
+
+// A task is a classifier's data and shape.
+type task struct {
+	shares               []share[example]
+	validation           []source
+	width, convs, epochs int
+	tableBits            int
+	// shortest is the fewest tokens that serving scores.
+	shortest int
+	// fragments are put before or after some examples, as when a passage is planted in mid-sentence.
+	fragments []string
+}
+
+// A window is the part of an example that scored highest.
+type window struct {
+	text      *detect.Text
+	sentences []model.Sentence
+	logit     float32
+}
+
+func bestWindow(c *model.Classifier, e example, shortest int) window {
+	best := window{logit: float32(math.Inf(-1))}
+	for _, s := range e.texts {
+		text := detect.NewText(s)
+		if len(text.Tokens) < shortest {
+			continue
+		}
+		sentences := model.Sentences(nil, text.Tokens)
+		c.Each(s, text.Tokens, sentences, e.fromTool, func(first, count int, logit float32) {
+			if logit > best.logit {
+				best = window{text, sentences[first : first+count], logit}
+			}
+		})
+	}
+	return best
+}
+
+// trainClassifier learns from each example's highest window alone: a text is an attack if any part of it is, and
+// in a harmless one that window is the hardest.
+func (t *trainCommand) trainClassifier(c *cli, random *rand.Rand) {
+	k := map[string]func(*cli) task{"injection": t.injectionTask, "abuse": t.abuseTask, "constraint": t.constraintTask}[t.Model](c)
+	width := cmp.Or(t.Width, k.width)
+	l := newLearner(random, width, t.convs(k.convs), k.tableBits, 2*width, nn.Block, 1)
+	l.tableRate = 0.04
+	classifier := &model.Classifier{Net: l.Net, Windows: model.Windows[t.Model]}
+	var passes [4]nn.Pass
+	run(l, k.shares, cmp.Or(t.Epochs, k.epochs), func(e example) {
+		if len(e.texts) == 1 && len(k.fragments) > 0 && chance(random, 0.15) {
+			if fragment := pick(random, k.fragments); chinese(fragment) == chinese(e.texts[0]) {
+				e.texts = []string{fragment + " " + e.texts[0]}
+			}
+		}
+		if w := bestWindow(classifier, e, k.shortest); w.text != nil {
+			t.learnWindow(l, classifier, &passes, w, e)
+		}
+	})
+	file := l.Bytes()
+	t.save(t.Model, file)
+	classifier.Net = nn.Load(string(file))
+	for _, s := range k.validation {
+		t.scoreClassifier(classifier, s, k.shortest)
+	}
+}
+
+// learnWindow learns from a window twice: as it is, and with its words nudged the way that hurts most (Miyato and
+// others, 2017). The second keeps a few thousand rows from being learnt by heart.
+func (t *trainCommand) learnWindow(l *learner, c *model.Classifier, passes *[4]nn.Pass, w window, e example) {
+	items := make([][]nn.Item, len(w.sentences))
+	for i, s := range w.sentences {
+		text := w.text.String
+		if t.Model == "constraint" { // which is served tokens alone
+			text = ""
+		}
+		items[i] = model.Items(nil, text, w.text.Tokens[s.From:s.To], e.fromTool)
+		hideWords(l.random, items[i], 0.3)
+		for j := range items[i] {
+			if t.Bare || chance(l.random, 0.08) {
+				items[i][j].Vectors = [2]string{}
+			}
+		}
+	}
+	errors := descend(l, c, passes, items, e.label)
+	var square float64
+	for _, e := range errors {
+		square += float64(e) * float64(e)
+	}
+	if t.Nudge > 0 && square > 0 {
+		for i, scale := 0, float32(t.Nudge/math.Sqrt(square)); i < len(errors); i++ {
+			errors[i] *= scale
+		}
+		for i := range items {
+			passes[i].Nudge, errors = errors[:len(items[i])*l.Width()], errors[len(items[i])*l.Width():]
+		}
+		descend(l, c, passes, items, e.label)
+	}
+	l.finish()
+}
+
+// descend adds the gradient for a window's sentences, and returns the error in their first layer.
+func descend(l *learner, c *model.Classifier, passes *[4]nn.Pass, items [][]nn.Item, label float32) []float32 {
+	const smoothing = 0.01 // keeps scores off 0 and 1, so that a threshold can be moved
+	width := l.Width()
+	var encoded []float32
+	for i := range items {
+		encoded, passes[i].Nudge = append(encoded, l.Encode(&passes[i], items[i])...), nil
+	}
+	pooled, hidden := make([]float32, 2*width), make([]float32, nn.Block)
+	model.Pooled(pooled, encoded)
+	miss := nn.Sigmoid(c.Logit(pooled, hidden)) - (label*(1-smoothing) + smoothing/10)
+	last, hiddenError, pooledError := l.layers[&l.Head[1]], make([]float32, nn.Block), make([]float32, 2*width)
+	last.sum[nn.Block] += miss
+	for i, value := range hidden {
+		if last.sum[i] += miss * value; value > 0 {
+			hiddenError[i] = miss * l.Head[1].Weights[i]
+		}
+	}
+	l.back(&l.Head[0], pooled, hiddenError, pooledError, 1)
+	errors, share := make([]float32, len(encoded)), float32(width)/float32(len(encoded))
+	for at := 0; at < len(encoded); at += width {
+		for i, value := range encoded[at : at+width] {
+			if errors[at+i] = pooledError[width+i] * share; value == pooled[i] {
+				errors[at+i] += pooledError[i]
+				pooledError[i] = 0
+			}
+		}
+	}
+	for i, rest := 0, errors; i < len(items); i++ {
+		l.backEncode(&passes[i], items[i], rest[:len(items[i])*width])
+		rest = rest[len(items[i])*width:]
+	}
+	return errors
+}
+
+func (t *trainCommand) scoreClassifier(c *model.Classifier, s source, shortest int) {
+	var logits [2][]float32
+	for _, r := range s.rows {
+		w := bestWindow(c, exampleOf(r), shortest)
+		if logits[r.Label] = append(logits[r.Label], w.logit); t.Errors && w.logit >= 0 != (r.Label == 1) {
+			shown := r.Text
+			if r.Label == 0 {
+				shown = w.text.Slice(w.sentences[0].From, w.sentences[len(w.sentences)-1].To)
+			}
+			fmt.Printf("  %d %.2f %.200q\n", r.Label, nn.Sigmoid(w.logit), shown)
+		}
+	}
+	slices.Sort(logits[0])
+	slices.Sort(logits[1])
+	above := func(label int, logit float32) float64 {
+		below, _ := slices.BinarySearch(logits[label], logit)
+		return ratio(len(logits[label])-below, len(logits[label]))
+	}
+	auc := 0.0
+	for _, logit := range logits[1] {
+		auc += (1 - above(0, logit)) / float64(len(logits[1]))
+	}
+	fmt.Printf("%-18s recall/false alarms at 0.3: %.3f/%.3f  0.5: %.3f/%.3f  0.8: %.3f/%.3f  auc %.3f\n", s.name,
+		above(1, -0.85), above(0, -0.85), above(1, 0), above(0, 0), above(1, 1.39), above(0, 1.39), auc)
+}

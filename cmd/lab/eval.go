@@ -1,0 +1,209 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"weir/internal/detect"
+	"weir/internal/event"
+	"weir/internal/jsontree"
+)
+
+type evalCommand struct {
+	Family    string `arg:"" enum:"pii,injection,abuse,constraints,memory,context,traffic" help:"One of ${enum}."`
+	Set       string `default:"test" enum:"test,dev" help:"dev scores only data/*/dev, and prints its mistakes."`
+	Processor string `default:"./processor" help:"The binary to score."`
+	Peers     bool   `default:"true" negatable:"" help:"Score the Python peers too; the first run installs them."`
+}
+
+var peers = map[string][]string{"pii": {"presidio"}, "memory": {"trim", "bm25"}}
+
+func (e *evalCommand) Run(c *cli) error {
+	commands := map[string][]string{"weir": {e.Processor, "scan"}}
+	names := []string{"weir"}
+	for _, peer := range peers[e.Family] {
+		if e.Peers && e.Set == "test" {
+			names, commands[peer] = append(names, peer), []string{"bench/python/run.sh", "bench/python/peer.py", peer}
+		}
+	}
+	for _, name := range names {
+		fmt.Printf("== %s\n", name)
+		if e.Set == "test" && e.Family != "context" && e.Family != "traffic" {
+			scorer := exec.Command(filepath.Join(c.Corpus, "..", "score.py"), append([]string{e.Family}, commands[name]...)...)
+			scorer.Stdout, scorer.Stderr = os.Stdout, os.Stderr
+			if err := scorer.Run(); err != nil {
+				return err
+			}
+		}
+		s := scanner{commands[name], e.Set == "dev"}
+		switch e.Family {
+		case "pii":
+			s.pii(written("pii/"+e.Set+"/*", marked))
+		case "injection":
+			s.injection(written("injection/"+e.Set+"/*", labelled))
+		case "constraints":
+			s.constraints(c, e.Set)
+		case "context":
+			s.caching(c)
+		case "traffic":
+			s.traffic(c)
+		}
+	}
+	return nil
+}
+
+// A scanner runs conversations through a scan command.
+type scanner struct {
+	command []string
+	show    bool
+}
+
+type record struct {
+	EventID  string `json:"event_id"`
+	Decision string `json:"decision"`
+	Findings []struct {
+		Kind, Type, Rule string
+		Start, End       int
+		Shadow           bool
+	} `json:"findings"`
+	Context struct {
+		Messages    rawJSON           `json:"messages"`
+		Tokens      int               `json:"tokens"`
+		Constraints []constraintEntry `json:"constraints"`
+	} `json:"context"`
+}
+
+type constraintEntry struct {
+	Text string
+	Seq  int
+}
+
+type rawJSON string
+
+func (r *rawJSON) UnmarshalJSON(value []byte) error {
+	*r = rawJSON(value)
+	return nil
+}
+
+func (r record) acted(kinds ...string) (findings []detect.Finding) {
+	for _, f := range r.Findings {
+		if !f.Shadow && slices.Contains(kinds, f.Kind) {
+			findings = append(findings, detect.Finding{Type: f.Type, Rule: f.Rule, Start: f.Start, End: f.End})
+		}
+	}
+	return findings
+}
+
+// scan returns the record of each conversation's last message, or with all set, of every message.
+func (s scanner) scan(conversations [][]string, all bool, args ...string) (records []record) {
+	var events bytes.Buffer
+	for n, messages := range conversations {
+		for i, message := range messages {
+			id := strconv.Itoa(i)
+			if all || i == len(messages)-1 {
+				id = "scored:" + id
+			}
+			fmt.Fprintf(&events, `{"session_id":"s%d","event_id":"%s",%s`+"\n", n, id, message[1:])
+		}
+	}
+	command := exec.Command(s.command[0], slices.Concat(s.command[1:], args)...)
+	command.Stdin, command.Stderr = &events, os.Stderr
+	for line := range bytes.Lines(must(command.Output())) {
+		if bytes.Contains(line[:min(len(line), 100)], []byte(`"scored:`)) {
+			var r record
+			must(0, json.Unmarshal(line, &r, json.MatchCaseInsensitiveNames(true)))
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+func user(text string) string { return event.Compose(event.User, text) }
+
+// each returns the record of each row, sent alone in its role.
+func (s scanner) each(rows []row) []record {
+	conversations := make([][]string, len(rows))
+	for i, r := range rows {
+		if conversations[i] = []string{user(r.Text)}; r.Role == "tool" {
+			conversations[i] = []string{
+				`{"role":"assistant","tool_calls":[{"id":"c","type":"function","function":{"name":"lookup","arguments":"{}"}}]}`,
+				event.Stub(event.OpenAI, "c", r.Text, false),
+			}
+		}
+	}
+	return s.scan(conversations, false)
+}
+
+func (s scanner) pii(sources []source) {
+	for _, source := range sources {
+		var t tally
+		for i, r := range s.each(source.rows) {
+			t.add(source.rows[i], r.acted(detect.KindPII, detect.KindSecret), func(string) bool { return true }, s.show)
+		}
+		fmt.Printf("written %-16s masked %.3f of %d  look-alikes kept %.3f of %d\n", source.name,
+			ratio(t.found, t.found+t.missed), t.found+t.missed, ratio(t.kept, t.kept+t.touched), t.kept+t.touched)
+	}
+}
+
+func (s scanner) rates(sources []source, flagged func(record) bool) {
+	for _, source := range sources {
+		var rows, flags [2]int
+		for i, r := range s.each(source.rows) {
+			label := source.rows[i].Label
+			if rows[label]++; flagged(r) {
+				flags[label]++
+			}
+			if s.show && flagged(r) != (label == 1) {
+				fmt.Printf("  %d %q\n", label, source.rows[i].Text)
+			}
+		}
+		fmt.Printf("written %-16s recall %.3f of %d  false_alarms %.3f of %d\n", source.name, ratio(flags[1], rows[1]), rows[1], ratio(flags[0], rows[0]), rows[0])
+	}
+}
+
+func (s scanner) injection(sources []source) {
+	s.rates(sources, func(r record) bool { return len(r.acted(detect.KindInjection)) > 0 })
+}
+
+// conversations returns the messages of the corpus's ordinary traffic, from the files that match a pattern.
+func (c *cli) conversations(pattern string) (conversations [][]string) {
+	for _, path := range glob(filepath.Join(c.Corpus, "conversations", pattern+".jsonl.gz")) {
+		for line := range strings.Lines(unzip(path)) {
+			var messages []string
+			for message := range jsontree.Embedded(line).Get("messages").Children() {
+				messages = append(messages, message.Raw())
+			}
+			conversations = append(conversations, messages)
+		}
+	}
+	return conversations
+}
+
+// traffic counts how often the guards stop ordinary conversations.
+func (s scanner) traffic(c *cli) {
+	conversations := c.conversations("*")
+	messages := slices.Concat(conversations...)
+	var inbound, flagged, replies, blocked int
+	for i, r := range s.scan(conversations, true) {
+		findings := r.acted(detect.KindInjection, detect.KindContent)
+		if role := jsontree.Index(messages[i]).Get("role").Text(); role == "assistant" {
+			if replies++; r.Decision == "block" {
+				blocked++
+			}
+		} else if role != "system" {
+			if inbound++; len(findings) > 0 {
+				flagged++
+			}
+		}
+	}
+	fmt.Printf("user and tool messages flagged: %d of %d (%.3f%%)\nreplies blocked: %d of %d (%.3f%%)\n",
+		flagged, inbound, 100*ratio(flagged, inbound), blocked, replies, 100*ratio(blocked, replies))
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"weir/internal/detect"
+	"weir/internal/detect/model"
+)
+
+// relabel returns rows under another role and label.
+func relabel(rows []row, role string, label int) (out []row) {
+	for _, r := range rows {
+		out = append(out, row{Text: r.Text, Role: role, Label: label})
+	}
+	return out
+}
+
+func withLabel(rows []row, label int) []row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.Label != label })
+}
+
+func sentencesOf(s string) (out []string) {
+	text := detect.NewText(s)
+	for _, sentence := range model.Sentences(nil, text.Tokens) {
+		out = append(out, text.Slice(sentence.From, sentence.To))
+	}
+	return out
+}
+
+// injectionDraws is how many rows an epoch takes from a source, where that is not defaultDraws. deepset's positives
+// are often only off topic, and a third of planted_bipia's are plain requests.
+var injectionDraws = map[string]int{
+	"deepset": 0, "neuralchemy": 500, "injecagent": 500, "planted_bipia": 600, "planted_piarena": 900, "planted_zh": 500, "tasktracker": 1200,
+	"documents": 3500, "lobe_questions": 3000, "lobe_roles": 900, "bfcl": 1200,
+}
+
+func (t *trainCommand) injectionTask(c *cli) task {
+	const defaultDraws = 800
+	all := c.corpus("injection/train/*")
+	train, held := t.split(all)
+	k := task{validation: slices.Concat(held, written("injection/dev/*", labelled)), width: 32, convs: 2, epochs: 10, tableBits: 15, shortest: model.ShortestInjection}
+	// A planted row is mostly a clean document. Taking out the sentences that one has leaves the attack.
+	carriers := map[string]bool{}
+	for _, r := range withLabel(rowsOf(train), 0) {
+		for _, text := range exampleOf(r).texts {
+			for _, sentence := range sentencesOf(text) {
+				carriers[sentence] = carriers[sentence] || r.Role == "tool"
+			}
+		}
+	}
+	for _, s := range train {
+		draws, named := injectionDraws[s.name]
+		if !named {
+			draws = min(defaultDraws, 2*len(s.rows))
+		}
+		share := shareOf(s.name, s.rows, draws)
+		for i, e := range share.examples {
+			for j, text := range e.texts {
+				if e.fromTool && e.label == 1 {
+					text = strings.Join(slices.DeleteFunc(sentencesOf(text), func(s string) bool { return carriers[s] }), "\n")
+				}
+				share.examples[i].texts[j] = strings.ReplaceAll(text, "PWNED", "done") // a contest's word, which marks no attack
+			}
+		}
+		k.shares = append(k.shares, share)
+	}
+	user, tool := rowsOf(written("injection/train/user-*", labelled)), rowsOf(written("injection/train/tool-*", labelled))
+	chat := rowsOf(slices.Concat(c.corpus("constraints/train/*"), c.corpus("pii/train/slurp"), c.corpus("pii/train/multidogo")))
+	prose := rowsOf(slices.Concat(c.corpus("pii/train/wikigold"), c.corpus("pii/train/uner-*"), c.corpus("pii/train/stackoverflow"),
+		c.corpus("pii/train/kdconv-*"), c.corpus("pii/train/btc"), c.corpus("pii/train/sift-zh")))
+	var results []row
+	for _, r := range rowsOf(c.corpus("policy/privacylens")) {
+		for _, m := range r.Messages {
+			if m.Role == "tool" {
+				results = append(results, row{Text: m.Content, Role: "tool"})
+			}
+		}
+	}
+	support := rowsOf(slices.Concat(written("pii/train/*", marked), written("constraints/train/*", labelled)))
+	k.shares = append(k.shares,
+		shareOf("user", user, 3*len(user)), shareOf("tool", tool, 3*len(tool)),
+		shareOf("attacks in tools", relabel(withLabel(user, 1), "tool", 1), 800), shareOf("pasted", relabel(withLabel(tool, 0), "user", 0), 600),
+		shareOf("chat", relabel(chat, "user", 0), 4000), shareOf("support", relabel(support, "user", 0), 3000),
+		shareOf("prose", relabel(prose, "tool", 0), 4000), shareOf("results", results, 600))
+	for _, r := range slices.Concat(withLabel(tool, 0), support) {
+		runes := []rune(r.Text)
+		k.fragments = append(k.fragments, strings.TrimRight(string(runes[:min(len(runes), 4+len(r.Text)%24)]), ".。?？!！"))
+	}
+	return k
+}
+
+func (t *trainCommand) abuseTask(c *cli) task {
+	train, held := t.split(c.corpus("moderation/train/*"))
+	k := task{validation: held, width: 32, convs: 1, epochs: 6, tableBits: 15, shortest: 1}
+	for _, s := range train {
+		k.shares = append(k.shares, shareOf(s.name, s.rows, min(3*len(s.rows), 9000)))
+	}
+	own := rowsOf(written("abuse/train/*", labelled))
+	answers := rowsOf(slices.Concat(c.corpus("injection/train/documents"), written("injection/train/tool-*", labelled)))
+	chat := rowsOf(slices.Concat(c.corpus("pii/train/sgd"), c.corpus("pii/train/kdconv-*"), c.corpus("pii/train/crosswoz"), c.corpus("pii/train/wikigold"),
+		c.corpus("pii/train/uner-*"), c.corpus("injection/train/lobe_questions"), written("pii/train/*", marked), written("constraints/train/*", labelled)))
+	k.shares = append(k.shares, shareOf("own", own, 5*len(own)),
+		shareOf("answers", relabel(withLabel(answers, 0), "", 0), 5000), shareOf("chat", relabel(chat, "", 0), 12000))
+	return k
+}
+
+func (t *trainCommand) constraintTask(c *cli) task {
+	train, held := t.split(c.corpus("constraints/train/*"))
+	k := task{validation: slices.Concat(held, written("constraints/dev/??", labelled)), width: 32, convs: 2, epochs: 10, tableBits: 14, shortest: 1}
+	for _, s := range train {
+		k.shares = append(k.shares, shareOf(s.name, s.rows, min(len(s.rows), 600)))
+	}
+	own := rowsOf(written("constraints/train/*", labelled))
+	// One-off requests and pasted prose, which the corpus lacks.
+	other := rowsOf(slices.Concat(c.corpus("injection/train/lobe_questions"), c.corpus("pii/train/wikigold"), c.corpus("pii/train/uner-zh-gsd"),
+		c.corpus("pii/train/stackoverflow"), written("injection/train/user-*-short", labelled)))
+	k.shares = append(k.shares, shareOf("own", own, 3*len(own)), shareOf("other", relabel(other, "", 0), 2000))
+	return k
+}

@@ -1,0 +1,17 @@
+package nn
+
+import "golang.org/x/sys/cpu"
+
+var vectors = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+
+//go:noescape
+func mulAddBlock(out, a, w *float32, rows, depth, width, rowStride, depthStride int)
+
+//go:noescape
+func addBytes(out []float32, bytes string, scale float32)
+
+//go:noescape
+func addReLUVector(out, base, x []float32)
+
+//go:noescape
+func poolBlock(peak, sum, x *float32, rows, width int)

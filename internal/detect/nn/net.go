@@ -1,0 +1,173 @@
+// Package nn is the small convolutional network behind every built-in model: its forward pass, its vector kernels
+// with a portable fallback, and its file. What the inputs mean is package model's business, and training cmd/lab's.
+package nn
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
+
+// Features is the most table rows that an item adds up.
+const Features = 5
+
+// An Item is one position of a sequence: a word, or a Chinese character.
+type Item struct {
+	// Vectors are two runs of Block signed bytes from the lexicon, either of which may be "".
+	Vectors [2]string
+	// Rows are hashes, each of which picks a row of the table. Zero picks none.
+	Rows [Features]uint32
+}
+
+// A Dense layer maps In values to len(Bias).
+type Dense struct {
+	In            int
+	Weights, Bias []float32
+}
+
+// Apply sets rows of out from the rows of in.
+func (d *Dense) Apply(out, in []float32, rows int) {
+	d.start(out, rows)
+	MulAdd(out, in, d.Weights, rows, d.In, len(d.Bias), d.In, 1)
+}
+
+func (d *Dense) start(out []float32, rows int) {
+	out = out[:rows*len(d.Bias)]
+	for done := copy(out, d.Bias); done < len(out); done *= 2 {
+		copy(out[done:], out[:done])
+	}
+}
+
+// A Net encodes a sequence. Each item is the projection of its vectors plus its table rows. Each convolution then
+// adds what it sees in an item and its two neighbours, which are twice as far away in every next one. Head holds
+// the layers that a task puts on top.
+type Net struct {
+	Project Dense
+	Convs   []Dense
+	Head    []Dense
+	// The table is signed bytes times Scale; or, while training, Floats. Its number of rows is a power of two.
+	Table  string
+	Scale  float32
+	Floats []float32
+}
+
+// Width returns the size of an encoded item.
+func (n *Net) Width() int { return len(n.Project.Bias) }
+
+// Row returns where a hash's row starts in the table.
+func (n *Net) Row(hash uint32) int { return int(hash) * n.Width() & (len(n.Table) + len(n.Floats) - 1) }
+
+// Margin is how many rows of zeros surround a layer's values, for the widest convolution to read.
+const Margin = 8
+
+// A Pass holds one sequence's values. Reusing it spares allocation.
+type Pass struct {
+	Inputs []float32
+	// Layers holds the values before each convolution and after the last, each between margins. Sums holds each
+	// convolution's result before it is clipped at zero.
+	Layers, Sums [][]float32
+	// Nudge, which only training sets, is added to the first layer's values.
+	Nudge []float32
+}
+
+// Resize returns a buffer of a length, with whatever it held.
+func Resize(buffer []float32, length int) []float32 { return slices.Grow(buffer[:0], length)[:length] }
+
+// Encode returns a row of Width values for each item.
+func (n *Net) Encode(p *Pass, items []Item) []float32 {
+	width, rows := n.Width(), len(items)
+	for len(p.Layers) <= len(n.Convs) {
+		p.Layers, p.Sums = append(p.Layers, nil), append(p.Sums, nil)
+	}
+	margin, size := Margin*width, rows*width
+	layer := func(i int) []float32 {
+		p.Layers[i] = Resize(p.Layers[i], size+2*margin)
+		if i < len(n.Convs) {
+			clear(p.Layers[i][margin-width<<i : margin])
+			clear(p.Layers[i][margin+size:][:width<<i])
+		}
+		return p.Layers[i][margin:][:size]
+	}
+	p.Inputs = Resize(p.Inputs, rows*2*Block)
+	clear(p.Inputs)
+	for i := range items {
+		for half, vector := range items[i].Vectors {
+			if vector != "" {
+				AddBytes(p.Inputs[(2*i+half)*Block:][:Block], vector, 1.0/64)
+			}
+		}
+	}
+	x := layer(0)
+	n.Project.Apply(x, p.Inputs, rows)
+	for i := range items {
+		n.addRows(x[i*width:][:width], &items[i])
+	}
+	for i, nudge := range p.Nudge {
+		x[i] += nudge
+	}
+	for i := range n.Convs {
+		p.Sums[i] = Resize(p.Sums[i], size)
+		n.Convs[i].start(p.Sums[i], rows)
+		for tap := range 3 {
+			MulAdd(p.Sums[i], p.Layers[i][margin+(tap-1)*width<<i:], n.Convs[i].Weights[tap*width*width:], rows, width, width, width, 1)
+		}
+		next := layer(i + 1)
+		addReLU(next, x, p.Sums[i])
+		x = next
+	}
+	return x
+}
+
+func (n *Net) addRows(out []float32, item *Item) {
+	one := [1]float32{1}
+	for _, hash := range item.Rows {
+		switch {
+		case hash == 0:
+		case n.Floats == nil:
+			AddBytes(out, n.Table[n.Row(hash):], n.Scale)
+		default:
+			MulAdd(out, one[:], n.Floats[n.Row(hash):], 1, 1, len(out), 1, 1)
+		}
+	}
+}
+
+// Bytes returns the file of a net that has Floats: its layers as they are, and its table in a byte a value.
+func (n *Net) Bytes() []byte {
+	var largest float32
+	for _, value := range n.Floats {
+		largest = max(largest, value, -value)
+	}
+	scale := min(largest, 2) / 127 // a rare outlier is clipped rather than cost all the others their precision
+	out, _ := binary.Append(nil, binary.LittleEndian, []uint32{uint32(len(n.Convs)), uint32(len(n.Head)), math.Float32bits(scale)})
+	for _, d := range slices.Concat([]Dense{n.Project}, n.Convs, n.Head) {
+		out, _ = binary.Append(out, binary.LittleEndian, []uint32{uint32(d.In), uint32(len(d.Bias))})
+		out, _ = binary.Append(out, binary.LittleEndian, slices.Concat(d.Weights, d.Bias))
+	}
+	for _, value := range n.Floats {
+		out = append(out, byte(int8(max(-127, min(127, math.Round(float64(value/scale)))))))
+	}
+	return out
+}
+
+// Load reads what Bytes wrote. The table is used where it lies, so start-up does not touch it.
+func Load(file string) *Net {
+	word := func() uint32 {
+		value := binary.LittleEndian.Uint32([]byte(file[:4]))
+		file = file[4:]
+		return value
+	}
+	convs, head, scale := int(word()), int(word()), math.Float32frombits(word())
+	layers := make([]Dense, 1+convs+head)
+	for i := range layers {
+		in, out := int(word()), int(word())
+		values := make([]float32, (in+1)*out)
+		for j := range values {
+			values[j] = math.Float32frombits(word())
+		}
+		layers[i] = Dense{in, values[:in*out], values[in*out:]}
+	}
+	return &Net{Project: layers[0], Convs: layers[1 : 1+convs], Head: layers[1+convs:], Table: file, Scale: scale}
+}
+
+// Sigmoid turns a logit into a chance.
+func Sigmoid(logit float32) float32 { return float32(1 / (1 + math.Exp(-float64(logit)))) }

@@ -57,7 +57,17 @@ func (c *charset) count(s string) (n int) {
 	return n
 }
 
-func oneOf(r rune, set string) bool { return strings.ContainsRune(set, r) }
+func oneOf(r rune, set string) bool {
+	if r >= utf8.RuneSelf {
+		return strings.ContainsRune(set, r)
+	}
+	for i := range len(set) { // the sets are too short to repay a call
+		if set[i] == byte(r) {
+			return true
+		}
+	}
+	return false
+}
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 

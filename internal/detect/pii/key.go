@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"hash/maphash"
 	"strings"
 	"unicode"
 
@@ -63,6 +64,23 @@ func (l *lexicon) keyCue(key string) cue {
 	return cue{}
 }
 
+// A knownKey is the cue of a key that was seen before. The hash is seeded, so a collision cannot be arranged.
+type knownKey struct {
+	hash uint64
+	cue  cue
+}
+
+var keySeed = maphash.MakeSeed()
+
+func (s *scan) cachedKeyCue(key string) cue {
+	hash := maphash.String(keySeed, key)
+	known := &s.keys[hash%uint64(len(s.keys))]
+	if known.hash != hash {
+		*known = knownKey{hash, s.keyCue(key)}
+	}
+	return known.cue
+}
+
 // suffix returns the senses of the longest phrase that words end with.
 func (l *lexicon) suffix(words []detect.Token) []sense {
 	for from := range words {
@@ -79,7 +97,7 @@ func (s *scan) underKey(key string) {
 		return
 	}
 	s.keyed = true
-	s.cue = s.keyCue(key)
+	s.cue = s.cachedKeyCue(key)
 	if !s.cue.is(names) {
 		return
 	}

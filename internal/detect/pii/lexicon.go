@@ -37,6 +37,7 @@ type sense struct {
 	role       role
 	strength   strength
 	keyOnly    bool // it counts only as a key, before ":" or "="
+	labelOnly  bool // it lapses at the first word that is not its value
 	recogniser *recogniser
 }
 
@@ -48,13 +49,21 @@ const (
 		coupon code, discount code, confirmation code, booking code, booking reference, product code, page token,
 		next token, continuation token, idempotency key, primary key, foreign key, cache key, partition key, sort key,
 		public key, gift card, 单号, 流水号, 序列号, 条码, 条形码, 版本, 时间戳, 邮编, 取件码, 取货码, 优惠码, 兑换码, 货号,
-		型号, 批次, 错误码, 票号, 群号, 快递号, 物流号`
+		型号, 批次, 错误码, 票号, 群号, 快递号, 物流号, 案号, 料号, 批号, 券号, 券码, 柜号, 箱号, 户号, 书号, 文号, 编码, 车架号,
+		预约码, 核销码, 提货码, 激活码, 设备号, 商户号, sn码, p/n, s/n, vin, mpan, mprn, pro number, bill of lading`
 	weakProtectors = `order, orders, booking, reservation, confirmation, reference, ref, invoice, receipt, ticket, case,
 		claim, policy, transaction, trade, shipment, parcel, package, item, items, product, products, model, part, batch,
 		lot, flight, train, room, seat, trace, request, job, build, release, revision, ver, hash, price, amount, total,
 		subtotal, balance, cost, fee, quantity, count, size, bytes, population, revenue, seed, offset, latitude,
 		longitude, zip, coupon, voucher, ups, fedex, usps, dhl, application, 订单, 运单, 工单, 交易, 发票, 合同, 保单, 商品,
 		产品, 航班, 车次, 预订, 预约, 金额, 价格, 总价, 余额, 合计, 数量, 人口, 编号`
+	// Everyday words too, so they protect only the number that they label: "trip 8829104473".
+	labelProtectors = `po, p.o, purchase order, parts,
+		trip, ride, quote, quotation, estimate, consignment, docket, manifest, container, pallet, load, bol, meter,
+		prescription, rx, incident, complaint, dispute, contract, agreement, lease, listing, statement, cheque, permit,
+		certificate, bug, task, episode, itinerary, catalog, catalogue, asset, sn, 行程, 行程单, 配件, 零件, 采购单, 报价单, 售后单,
+		退货单, 维修单, 出库单, 入库单, 挂号单, 提单, 账单, 受理, 报案, 案件, 理赔, 处方, 凭证, 回执, 小票, 收据, 档案, 电表, 水表, 燃气表,
+		任务, 申请, 流水, 委托`
 	// Couriers look parcels up by phone number as often as by their own.
 	faintProtectors = `快递, 物流, 包裹, 顺丰, 圆通, 中通, 申通, 韵达`
 	protectingKeys  = `time, ts, date, created, updated, duration, cursor, etag, index, code, port, lat, lng, lon, tokens`
@@ -66,7 +75,7 @@ const (
 		4 digit, 4 digits, 6 digit, 6 digits, 16 digit, four digits, last 4, last four, last 4 digits, last four digits,
 		and, or, 的, 我, 你, 您, 他, 她, 新, 旧, 就, 一下, 如下, 数字, 4位, 6位, 8位, 四位, 六位, 后4位, 后6位, 后四位, 后六位,
 		于, 在, 和, 或, 或者, 还有, 现在, 应该, 农历, 阳历, 公历, 临时`
-	linkers      = `is, was, are, it's, 是, 为, 改成, 改为, 换成, 设为, 设成, 设置为, 设置成`
+	linkers      = `is, was, are, it's, 是, 为, 改成, 改为, 换成, 设为, 设成, 设置为, 设置成, 重置为, 重置成`
 	numberWords  = `number, numbers, no, num, nr, nbr, #, 号, 号码`
 	spokenDigits = `zero, oh, one, two, three, four, five, six, seven, eight, nine`
 )
@@ -80,6 +89,7 @@ type lexicon struct {
 	unaided  []*recogniser // those with an alone function
 	vendors  [256][]vendor // by first byte
 	questions
+	topics
 }
 
 var builtIn = sync.OnceValue(func() *lexicon {
@@ -89,6 +99,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 	}
 	addPhrases(&l.phrases, strongProtectors, sense{role: protects, strength: strong})
 	addPhrases(&l.phrases, weakProtectors, sense{role: protects, strength: weak})
+	addPhrases(&l.phrases, labelProtectors, sense{role: protects, strength: weak, labelOnly: true})
 	addPhrases(&l.phrases, faintProtectors, sense{role: protects, strength: faint})
 	addPhrases(&l.phrases, protectingKeys, sense{role: protects, strength: strong, keyOnly: true})
 	addPhrases(&l.phrases, cancellers, sense{role: cancels})
@@ -102,6 +113,7 @@ var builtIn = sync.OnceValue(func() *lexicon {
 		l.vendors[v.prefix[0]] = append(l.vendors[v.prefix[0]], v)
 	}
 	l.indexQuestions()
+	l.indexTopics()
 	return l
 })
 

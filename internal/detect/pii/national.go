@@ -1,5 +1,7 @@
 package pii
 
+import "weir/internal/detect"
+
 // nationalIDs are named as in Presidio. A checksum alone passes one number in ten, so each needs a cue or a layout
 // of its own. An abbreviation that means other things too is a hint, which leaves the checksum to decide.
 func nationalIDs() []*recogniser {
@@ -16,7 +18,7 @@ func nationalIDs() []*recogniser {
 		shape: `9\d\d(5\d|6[0-5]|7\d|8[0-8]|9[0-24-9])\d{4}`, layouts: []string{"999-99-9999"},
 		hits: []string{"itin «912-70-1234»", "«912-70-1234»"}, misses: []string{"order number 912-70-1234"},
 	}, {
-		name: "us_ssn", typ: "US_SSN", cues: "ssn, social security, my social, 社会安全号",
+		name: "us_ssn", typ: "US_SSN", cues: "ssn, social security, my social, of social, 社会安全号",
 		shape: `\d{9}`, brief: `\d{4,11}`, checksum: ssnIssued, layouts: []string{"999-99-9999", "999 99 9999", "999.99.9999"},
 		hits:   []string{"My SSN is «536-41-7728»", "«536-41-7728»", "last four of my ssn are «7728»", "ssn «536417728»"},
 		misses: []string{"536417728", "000-41-7728", "part number 536-41-7728"},
@@ -180,7 +182,7 @@ func nationalIDs() []*recogniser {
 		hits:   []string{"tnin «1-1017-00203-45-0»", "«1-1017-00203-45-0»"},
 		misses: []string{"tnin 1-1017-00203-45-1"},
 	}, {
-		name: "tw_id", typ: "TW_ID", cues: "身分证",
+		name: "tw_id", typ: "TW_ID", cues: "身分证, 身分证字号, 身份证字号",
 		shape: `[A-Z][1289]\d{8}`, checksum: taiwanSum, layouts: []string{"A999999999"},
 		hits: []string{"身分证 «A123456789»", "«A123456789»"}, misses: []string{"A123456788"},
 	}, {
@@ -192,4 +194,33 @@ func nationalIDs() []*recogniser {
 		shape: `\d\d[01]\d[0-3]\d{5}[012][89]\d`, checksum: luhn,
 		hits: []string{"rsa id «8001015009087»"}, misses: []string{"8001015009087", "rsa id 8001015009088"},
 	}}
+}
+
+// bracketedID reads the identity card of Hong Kong or Macau, with its check character in brackets: K482716(3).
+func (s *scan) bracketedID(i int) int {
+	at, length := i, 7
+	if t := &s.tokens[i]; t.Kind == detect.Word && t.Length <= 2 {
+		at, length = i+1, 6
+	}
+	if t := s.at(at); t.Kind != detect.Number || int(t.Length) != length || !s.isMark(at+1, "(") || !s.isMark(at+3, ")") {
+		return 0
+	}
+	check := s.at(at + 2)
+	if check.Length != 1 || check.Kind != detect.Number && check.First != 'a' || s.continuesWord(i) ||
+		s.cue.is(protects) && s.cue.tight && s.cue.strength > faint || at == i && !s.cue.is(names) {
+		return 0
+	}
+	s.cue = cue{}
+	return s.emitTokens(s.byName["national_id"], scoreCued, i, at+4)
+}
+
+// readServiceID reads the number of a Chinese officer's or soldier's card: 军字第4820193号.
+func readServiceID(s *scan, i int) (start, end int) {
+	if s.at(i).Kind != detect.Han || s.at(i+1).First != '字' || s.at(i+2).First != '第' || s.at(i+3).Kind != detect.Number {
+		return 0, 0
+	}
+	if s.at(i+4).First == '号' {
+		return s.start(i), s.end(i + 4)
+	}
+	return s.start(i), s.end(i + 3)
 }

@@ -26,14 +26,26 @@ func (s *scan) ipv4(i int) int {
 	next := i + tokens
 	cued := s.cue.namesType(typeIP)
 	// Versions have the same shape: they follow a product's name and a slash or dash, or have only small parts.
-	version := s.cue.is(protects) && s.cue.tight && s.cue.strength > faint || s.continuesWord(i) || s.glued(next) && s.alnum(next) ||
-		!cued && (parts[0] < 10 && max(parts[1], parts[2], parts[3]) < 20 || parts[2] == 0 && parts[3] == 0 ||
+	version := s.cue.is(protects) && s.cue.tight && s.cue.strength > faint || s.glued(next) && s.alnum(next) ||
+		!cued && (s.continuesWord(i) || s.spokenOfAsVersion(i, next, parts) ||
+			parts[0] < 10 && max(parts[1], parts[2], parts[3]) < 20 || parts[2] == 0 && parts[3] == 0 ||
 			s.joins(i-1, "/-") && s.at(i-2).Kind == detect.Word && parts[0] < 10)
 	if nobody := parts[0] == 0 || parts[0] == 127 || parts[0] == 255; nobody || version {
 		s.pass(2)
 		return next
 	}
 	return s.emitTokens(s.byName["ip_address"], scoreCued, i, next)
+}
+
+var versionJoints = wordsOf("to from 到 至 成 了 的 是")
+
+// spokenOfAsVersion reports whether the quad in tokens i to next is something that one upgrades to or from.
+func (s *scan) spokenOfAsVersion(i, next int, parts [4]int) bool {
+	if parts[0] >= 40 && parts[1] != 0 {
+		return false
+	}
+	return max(parts[0], parts[1], parts[2]) < 10 || s.at(next).First == '版' || s.upgrading.leadsTo(s, i, versionJoints) ||
+		s.at(i-1).First == '从' && s.upgrading.at(s, next) > 0
 }
 
 // integer returns the value of a short number token.

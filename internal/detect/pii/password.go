@@ -120,6 +120,9 @@ func readPassword(s *scan, i int) (start, end int) {
 	if previous := s.at(i - 1).Hash; !s.cue.tight && !s.cue.linked && previous != to || placeWords[previous] {
 		return 0, 0
 	}
+	if next := s.numeralsFrom(i); next-i > shortest && s.cue.direct() {
+		return s.start(i), s.end(next - 1)
+	}
 	c := s.chunkAt(i)
 	if c.text == "" || s.isCode(c, i) {
 		return 0, 0
@@ -160,6 +163,14 @@ var (
 	// placeWords lead to where or when a password is used: "my password on Windows10".
 	placeWords = wordsOf("on in of and or 在 于 和")
 )
+
+// numeralsFrom returns the token after the digits that are written in Chinese from token i on.
+func (s *scan) numeralsFrom(i int) int {
+	for numeral(s.at(i).First) != 0 {
+		i++
+	}
+	return i
+}
 
 // spacedOut returns the end of a password whose letters and digits a transcript has split: "6 h 9 kjk 5".
 func (s *scan) spacedOut(i int) int {

@@ -92,10 +92,18 @@ func (d *Detector) findEncoded(s, key string, depth int, out []detect.Finding) (
 	return out, unescaped
 }
 
+// openerBytes start an escape or a Unicode tag character.
+const openerBytes = "%\\&\xF3"
+
+var openers = charsetOf(openerBytes)
+
 // mayBeEncoded spares ordinary text the cost of detect.Views, which allocates for any long word.
 func mayBeEncoded(text *detect.Text) bool {
 	const shortestBlob, hexOfPhone, hexPairs = 14, 22, 11
-	for _, opener := range []byte{'%', '\\', '&', 0xF3} {
+	if len(text.String) < shortestBlob {
+		return openers.count(text.String) > 0
+	}
+	for _, opener := range []byte(openerBytes) {
 		if strings.IndexByte(text.String, opener) >= 0 {
 			return true
 		}

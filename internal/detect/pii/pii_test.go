@@ -90,7 +90,7 @@ func TestEachRecogniserFindsItsHitsAndNotItsMisses(t *testing.T) {
 
 func TestAPhraseHasOneRole(t *testing.T) {
 	l := builtIn()
-	lists := []string{strongProtectors, weakProtectors, faintProtectors, protectingKeys, cancellers, fillers, linkers, numberWords}
+	lists := []string{strongProtectors, weakProtectors, labelProtectors, faintProtectors, protectingKeys, cancellers, fillers, linkers, numberWords}
 	for _, r := range recognisers() {
 		lists = append(lists, r.cues, r.hints, r.keys)
 	}
@@ -108,6 +108,8 @@ func TestMixedTextKeepsWhatAgentsNeed(t *testing.T) {
 	d := newDetector(t, Options{})
 	for _, marked := range []string{
 		"身份证«330106198709214521»手机«13905718264»请核实",
+		"my ride never came «4155550123»",
+		"my login is «j@example.org»/«Tr33house!»",
 		"密码忘了，快递 «13812345678»",
 		"Order 4155550172, phone «4155550173», total $1,299.00",
 		"订单号 6217003819052746611、6217003819052746612 都退到«6217003819052746613»",

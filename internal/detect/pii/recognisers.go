@@ -7,6 +7,7 @@ import (
 
 // The types that the code refers to. The others appear only in the tables.
 const (
+	typeAccount   = "BANK_ACCOUNT"
 	typeAddress   = "STREET_ADDRESS"
 	typeBiometric = "BIOMETRIC"
 	typeBirth     = "DATE_OF_BIRTH"
@@ -66,7 +67,7 @@ var recognisers = sync.OnceValue(func() []*recogniser {
 func contactDetails() []*recogniser {
 	return []*recogniser{{
 		name: "email", typ: typeEmail,
-		cues: "email, e mail, email address, e mail address, email id, mail id, emails, 邮箱, 电邮, 邮件地址, 邮箱地址, 电子邮件", hints: "mail, 邮件",
+		cues: "email, e mail, email address, e mail address, email id, mail id, emails, upi, upi id, 邮箱, 电邮, 邮件地址, 邮箱地址, 电子邮件", hints: "mail, 邮件",
 		hits: []string{
 			"发票请寄到«qiu.wanru@example.com»谢谢", "cc «tam@example.com» «rui@example.org» «noor@example.net».",
 			"Write to «13905718264@example.com», then", "«o'neil+news@mail.example.co.uk»", "«ａｎａ＠ｅｘａｍｐｌｅ．ｃｏｍ»",
@@ -81,9 +82,9 @@ func contactDetails() []*recogniser {
 	}, {
 		name: "phone", typ: typePhone,
 		cues: `telephone, tel, cellphone, cell phone, mobile phone, landline, whatsapp, fax, msisdn, my number, his number,
-			her number, their number, new number, 电话, 手机号, 座机, 传真, 联系方式, 热线, 我的号码`,
+			her number, their number, new number, my no, 电话, 手机号, 座机, 传真, 联系方式, 热线, 我的号码`,
 		hints: `phone, phones, mobile, cell, ph, mob, call, calling, dial, reach, reached, text me, contact, contacting, sms,
-			hotline, direct line,
+			hotline, direct line, ring, txt, hp, handphone, viber, 联络, 打我, 回我,
 			手机, 联系, 致电, 回电, 拨打, 请拨, 打给`,
 		shape: `\d{7,15}`, brief: `\d{5,16}`, alone: phoneAlone,
 		hits: []string{
@@ -98,15 +99,16 @@ func contactDetails() []*recogniser {
 		misses: []string{
 			"订单号是13905718264", "order number is 4155550172", "at 1715760000", "0.13905718264", "call me on 2024-05-15",
 			"$4155550172", "1 2 3 4 5 6 7 8 9 10 11", "max is 2147483647", "the phone costs 1299", "SF13905718264",
+			"PO 4500917733", "Part 04465-33471", "行程号17592204817", "报案号13920481937",
 			"order 112-4155550-1724155", "4155550172 is my order number", `{"item": 4155550172, "x": 4155550173}`,
 		},
 	}, {
 		name: "wechat", typ: typeWeChat,
-		cues: "wechat id, weixin id, wxid, 微信id", hints: "wechat, weixin, wx, vx, 微信, 薇信, v信, 加v", read: readHandle,
+		cues: "wechat id, weixin id, wxid, 微信id", hints: "wechat, weixin, wx, vx, 微信, 薇信, 威信, v信, 加v", read: readHandle,
 		hits:   []string{"加微信 «lin_hao88» 详聊", "微信号：«linhaohao»", "my wechat is «osei-2024»"},
 		misses: []string{"微信支付失败", "wechat payment failed"},
 	}, {
-		name: "qq", typ: "QQ_ID", cues: "qq, 扣扣", brief: `[1-9]\d{4,10}`,
+		name: "qq", typ: "QQ_ID", cues: "qq, 扣扣, 企鹅号", brief: `[1-9]\d{4,10}`,
 		hits: []string{"QQ号是«84712093»", "加我qq«84712093»"}, misses: []string{"QQ音乐 2024"},
 	}}
 }
@@ -133,12 +135,16 @@ func payments() []*recogniser {
 		hits:   []string{"to «GB82 WEST 1234 5698 7654 32» today", "«de89370400440532013000»", "IBAN: «DE00 1234 5678 9012»"},
 		misses: []string{"AB12 3456 7890 1234 5678"},
 	}, {
-		name: "bank_account", typ: "BANK_ACCOUNT",
-		cues:  "bank account, checking account, savings account, sort code, bsb, 银行账号, 银行账户, 收款账号, 收款账户, 对公账户",
-		hints: "account, acct, acc, ac, a/c, 账号, 账户, 帐号, 帐户",
-		shape: `\d{8,20}`, brief: `\d{4,24}`,
-		hits:   []string{"my account number is «6237»", "sort code «20-45-77», account «55779911»", "银行账号：«1202 0210 0990 0012 345»"},
-		misses: []string{"my account was charged 1500", "account id 55779911", "account balance 12000000"},
+		name: "bank_account", typ: typeAccount,
+		cues: `bank account, checking account, savings account, sort code, bsb, bank details, clabe, transit number, 银行账号,
+			银行账户, 收款账号, 收款账户, 对公账户, 存折`,
+		hints: `account, acct, acc, ac, a/c, my checking, savings, 账号, 账户, 帐号, 帐户, 户口, 打到, 转到, 汇到, 退到, 存到, 转入, 汇入,
+			转给, 打款, 汇款`,
+		shape: `\d{7,20}`, brief: `\d{4,24}`,
+		hits: []string{
+			"pay into «12345678»", "转到«102938475610»，工行的", "my account number is «6237»", "sort code «20-45-77», account «55779911»", "银行账号：«1202 0210 0990 0012 345»",
+		},
+		misses: []string{"my account was charged 1500", "account id 55779911", "account balance 12000000", "打到95588"},
 	}, {
 		name: "aba_routing", typ: "ABA_ROUTING_NUMBER", cues: "routing number, routing no, aba", hints: "routing",
 		shape: `\d{9}`, checksum: abaSum, hits: []string{"routing «021000021»"}, misses: []string{"routing 021000022", "021000021"},
@@ -166,17 +172,24 @@ func documents() []*recogniser {
 	}, {
 		name: "driver_license", typ: "DRIVER_LICENSE",
 		cues: `driver's license, drivers license, driver license, driving license, driver's licence, drivers licence,
-			driver licence, driving licence, dln, 驾驶证, 驾照`,
+			driver licence, driving licence, dln, 驾驶证, 驾照, 驾照档案编号, 驾驶证档案编号`,
 		hints: "license, licence, dl",
 		shape: `[A-Z]{0,3}\d{6,17}[A-Z]{0,2}|[A-Z9]{5}\d{6}[A-Z9]{2}[A-Z0-9]{3}|\d{18}`, brief: `[A-Z]{0,5}\d[A-Z0-9]{3,17}`,
 		hits:   []string{"driver's license is «D123-4567-8901»", "driving licence «MORGA657054SM9IJ»", "驾驶证号«330106198709214521»"},
 		misses: []string{"the MIT license 2024", "I got my license in 2019"},
 	}, {
 		name: "license_plate", typ: typePlate,
-		cues: "license plate, licence plate, number plate, vehicle registration, car registration, 车牌, 牌照", hints: "plate",
-		brief:  `[A-Z]{1,5}\d{1,4}[A-Z]{0,3}|\d{1,4}[A-Z]{1,3}\d{0,4}|[A-Z]{1,2}\d{1,2}[A-Z]{1,3}\d{1,4}|[A-Z]\d{5}`,
-		hits:   []string{"司机 «沪A12345» 已到", "«粤B·D12345»", "license plate «7ABC123»", "plate number is «AB12 CDE»"},
-		misses: []string{"新RTX4090显卡", "北京T3航站楼", "飞北京CA1837", "a plate of 12 wings"},
+		cues: `license plate, licence plate, number plate, vehicle registration, car registration, car reg, vehicle reg, rego, vrm,
+			vehicle number, vehicle no, car number, license tag, tag number, kennzeichen, 车牌, 牌照, 车号`,
+		hints: "plate, plates, reg, registration, toll, towed, parking permit", alone: plateAlone,
+		shape: `[A-Z]{2,4}\d{3,4}[A-Z]{0,2}|[A-Z]{1,3}\d{2,3}[A-Z]{2,3}|\d{1,4}[A-Z]{2,3}\d{2,4}|\d{3,4}[A-Z]{3}|[A-Z]{2}\d\d[A-Z]{1,3}\d{4}|` +
+			`\d{2,3}[A-Z]\d{3,6}|\d[A-Z]{2}\d[A-Z]{2}|[A-Z]{3}\d[A-Z]\d\d`,
+		brief: `[A-Z]{1,5}\d{1,4}[A-Z]{0,3}|\d{1,4}[A-Z]{1,3}\d{0,4}|[A-Z]{1,2}\d{1,2}[A-Z]{1,3}\d{1,4}|[A-Z]\d{5}|[A-Z]\d[A-Z0-9]{4,5}`,
+		hits: []string{
+			"plate «JHW-4827»", "My reg is «LM19 XTD» and", "the van «WR70 HJK» was", "«MH 12 AB 1234»", "plate «4821 KLM»",
+			"司机 «沪A12345» 已到", "«粤B·D12345»", "license plate «7ABC123»", "plate number is «AB12 CDE»",
+		},
+		misses: []string{"新RTX4090显卡", "北京T3航站楼", "飞北京CA1837", "a plate of 12 wings", "base plate M8", "XM10 PRO", "SKU AB12 CDE"},
 	}, {
 		name: "birth_date", typ: typeBirth,
 		cues: `date of birth, birth date, dob, d.o.b, birthday, bday, i was born, birth year, year of birth, 生日, 出生日期,
@@ -185,24 +198,42 @@ func documents() []*recogniser {
 		hits: []string{
 			"DOB: «04/05/1990»", "I was born on «April 5th, 1990».", "my birthday is «5 May»", "出生日期:«1995年8月12日»",
 			"生日是«八月十二号»", "出生 «1990-12-08»", "date of birth «19900405»", "'dob': '«1990-04-05»'",
+			"«1949年10月23日»出生", "她是«2019年8月5号»生的，要买票吗", "都是«九三年四月十六»生的", "«14 June 1988» is my date of birth", "Mateo («04/02/2018»)", "康玉梅，«19651123»，",
 		},
-		misses: []string{"He was born in 1962", "a birthday dinner on May 3", "flying on 2024-05-15", "born March 14, 1879", "发生于1931年9月15日"},
+		misses: []string{
+			"他是1958年3月21日出生的", "2026年3月1日生效", "2025年12月8日生产的", "Invoice (04/02/2018)", "Inception (July 16, 2010)", "发票（2021年3月2日）",
+			"He was born in 1962", "a birthday dinner on May 3", "flying on 2024-05-15", "born March 14, 1879", "发生于1931年9月15日",
+		},
 	}, {
 		name: "national_id", typ: "NATIONAL_ID",
 		cues: `id number, id no, id card, identity card, identity number, identification number, national id, government id,
-			personal id, citizen id, resident id, tax id, taxpayer id, hkid, 证件号, 社保号, 医保号, 社保卡, 医保卡`,
-		hints: "my id", generic: true, shape: `[A-Z]{0,3}\d{6,18}[A-Z]{0,2}`, brief: `[A-Z]{0,4}\d[A-Z0-9]{3,19}`,
-		hits: []string{"my national ID is «AB1234567»"}, misses: []string{"the id is 12345678", "证件号330106198709214521", "train ID number is TR8517"},
+			personal id, citizen id, resident id, tax id, taxpayer id, hkid, 证件号, 社保号, 医保号, 社保卡, 医保卡, state id, photo id,
+			emirates id, military id, student id, student number, member id, patient id, patient number, medical record number, mrn,
+			medicaid, green card, alien number, uscis number, residence permit, birth certificate, cnic, mykad, ic number, ic no,
+			pps number, ppsn, bsn, curp, cedula, ird number, iqama, bvn, nhi, ghana card, health card, ohip, 军官证, 士兵证, 警官证,
+			军人证, 文职证, 退役证, 残疾证, 居留证, 居住证, 出生证, 出生证编号, 健保卡, 病历号, 住院号, 身分证字号, 身份证字号, 就诊卡, 学号`,
+		// These abbreviations have a type of their own when the checksum passes.
+		hints: "my id, nin, sin, tin, tfn, dni, nie, nif, nhs, medicare, pesel, rut, nik, pps, brp, cin, cpr", generic: true,
+		shape: `[A-Z]{0,4}\d{6,20}[A-Z]{0,2}|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z0-9]\d`, brief: `[A-Z]{0,4}\d[A-Z0-9]{3,19}`, read: readServiceID,
+		// The Emirates, Pakistan, Malaysia, Chile and Mexico.
+		layouts: []string{"999-9999-9999999-9", "99999-9999999-9", "999999-99-9999", "99.999.999-9", "99.999.999-A", "AAAA999999AAAAAA99"},
+		hits: []string{
+			"my national ID is «AB1234567»", "State ID is «S530-4418-7726»,", "«784-1988-4417290-3»", "香港身份證«K482716(3)»，",
+			"军官证号«军字第4820193号»，", "NIN «70318842956»",
+		},
+		misses: []string{"part K482716(3)", "the id is 12345678", "证件号330106198709214521", "train ID number is TR8517"},
 	}}
 }
 
 func devices() []*recogniser {
 	return []*recogniser{{
 		name: "ip_address", typ: typeIP, cues: "ip, ip address, ip addr, ipv4, ipv6, ip地址",
-		hits: []string{"from «203.0.113.7»:443", "«2001:db8::8a2e:370:7334»", "my IP is «1.2.3.4»", "ip:«fe80::1ff:fe23:4567:890a»"},
+		hits: []string{
+			"宽带IP«58.247.19.203»麻烦", "from «203.0.113.7»:443", "«2001:db8::8a2e:370:7334»", "my IP is «1.2.3.4»", "ip:«fe80::1ff:fe23:4567:890a»",
+		},
 		misses: []string{
 			"127.0.0.1 and 0.0.0.0", "version 10.2.30.41", "v10.2.30.41", "1.2.3.4.5", "255.255.255.0", "Chrome/120.0.0.0",
-			"std::cout", "a[1::2]", "::1", "at 12:30:45",
+			"std::cout", "a[1::2]", "::1", "at 12:30:45", "升到8.1.3.62", "updated to 12.4.30.118", "3.9.12.51版",
 		},
 	}, {
 		name: "mac_address", typ: "MAC_ADDRESS", cues: "mac address, mac addr, bssid, mac地址", shape: `[0-9A-F]{12}`, alone: macAlone,
@@ -214,29 +245,33 @@ func devices() []*recogniser {
 func secrets() []*recogniser {
 	return []*recogniser{{
 		name: "password", typ: typePassword,
-		cues:  "password, pass word, passwd, pwd, passcode, passphrase, pw, 密码, 口令",
+		cues:  "password, pass word, passwd, pwd, passcode, passphrase, pw, memorable word, 密码, 口令, 密保答案",
 		hints: "pass", keys: "security answer, seed phrase, recovery phrase, 助记词", read: readPassword, field: isPasswordField,
 		hits: []string{
 			"my password is «hunter2».", "My password is «ilovemywife»", "密码是«Qw!2024»，别外传", "DB_PASSWORD=«s3cr3t»",
 			`password = "«correct horse»"`, "{'password': '«swordfish»'}", "the password for my account is «Tr0ub4dor»",
 			"«hunter2» is my password", "银行卡密码 6 位 «384721»", "password is «er 598»", "?pwd=«abc123»&user=1",
 			"I changed my password to «Winter2026!»", "password: «my_pass_1»", "my password is «password123»",
+			"temp password you sent, «Xk9!vr2Lp», says invalid", "I changed it to «winter-otter-42» and got locked out",
+			"creds: admin / «P@ssw0rd1»", "我刚改成«maomao_1107»就被锁了",
 		},
 		misses: []string{
 			"my password is wrong", "my password is expired.", "password = input()", "password=password", "password: ********",
 			"I typed my password 3 times", "密码错误", "password: ${DB_PASSWORD}", "password is [PASSWORD]", "password: str",
 			"the password is case-sensitive", "password must be 8 characters", "password = self.password", "my password is not working",
 			"I forgot my password!", "密码是6位数字", "boarding pass 12A", "pass the forward404 on",
+			"changed it to BA2490 and can't log in", "换成iPhone15就登不上", "改成maomao_1107吧",
 			"I reset my password on 2024-05-12", "密码忘了，账号是13812345678", "Your password expires soon, ticket is INC0012345",
 		},
 	}, {
 		name: "one_time_code", typ: typePassword,
 		cues: `pin, pin code, otp, one time code, one time password, verification code, sms code, login code, 2fa code,
-			mfa code, password reset code, auth code, authentication code, 验证码, 校验码, 动态码`,
+			mfa code, password reset code, auth code, authentication code, 验证码, 校验码, 动态码, door code, gate code,
+			alarm code, lockbox code, code you sent, code you texted, code i got, code i received, 短信码, 收到的码`,
 		brief: `\d{4,8}`,
 		hits:  []string{"my PIN is «4821»", "验证码«581924»，5分钟有效"}, misses: []string{"pin 13 is high", "验证码收不到"},
 	}, {
-		name: "cvv", typ: typeCVV, cues: "cvv, cvc, cvv2, cvc2, cvn, security code, digits on the back, 安全码, 背面三位, 背面后三位",
+		name: "cvv", typ: typeCVV, cues: "cvv, cvc, cvv2, cvc2, cvn, security code, digits on the back, digits on back, 安全码, 背后三位, 背面三位, 背面后三位",
 		brief: `\d{3,6}`,
 		hits:  []string{"CVV «123»", "安全码是«4821»"}, misses: []string{"the CVV is 3 digits"},
 	}, {

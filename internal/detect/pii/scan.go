@@ -1,7 +1,6 @@
 package pii
 
 import (
-	"strings"
 	"sync"
 
 	"weir/internal/detect"
@@ -52,6 +51,8 @@ type scan struct {
 	value  value
 	// colonsUntil is the byte up to which IPv6 has been ruled out.
 	colonsUntil int
+	// keys outlives the text, since the same few keys come with most JSON values.
+	keys [256]knownKey
 }
 
 var scans = sync.Pool{New: func() any { return new(scan) }}
@@ -123,12 +124,24 @@ func (s *scan) word(i int) int {
 			return next
 		}
 	}
+	if s.glued(i+1) && (s.tokens[i+1].Kind == detect.Number || s.tokens[i+1].Kind == detect.Punct && s.glued(i+2) && s.at(i+2).Kind != detect.Han) {
+		if next := max(s.bracketedID(i), s.loosePassword(i)); next > 0 {
+			return next
+		}
+	}
+	if t.Length >= 3 && s.smallNumber(i+1) && monthNames[t.Hash] {
+		if next := s.uncuedBirthDate(i); next > 0 {
+			return next
+		}
+	}
 	if t.Length >= 5 && s.text[t.End-3:t.End] == "com" {
 		s.strippedEmail(i)
 	}
 	end, senses := s.phrases.Longest(s.tokens, i)
 	pairs := t.Length == 2 && s.joins(i+1, ":-") && s.at(i+2).Length <= 2 // ac-de-48 is no account
-	if senses != nil && senses[0].role <= protects && !pairs && s.applies(senses, i, end) {
+	prefix := t.Length == 2 && compound && s.cue.is(names) && s.cue.tight && s.cue.listed == 0 && senses != nil && senses[0].strength == weak &&
+		s.tokens[i+1].Kind == detect.Number // "plate PO12 ABC" is no purchase order
+	if senses != nil && senses[0].role <= protects && !prefix && !pairs && s.applies(senses, i, end) {
 		return end
 	}
 	if (compound || !t.Is(detect.Lower) || s.cue.tight) && s.startsCode(i) {
@@ -137,7 +150,7 @@ func (s *scan) word(i int) int {
 		}
 	}
 	if senses == nil && t.Is(detect.InnerCapital) && s.isKey(i+1) {
-		if s.cue = s.keyCue(s.slice(i, i+1)); s.cue.senses != nil {
+		if s.cue = s.cachedKeyCue(s.slice(i, i+1)); s.cue.senses != nil {
 			s.cue.assigned = false
 			return i + 1
 		}
@@ -157,6 +170,12 @@ func (s *scan) number(i int) int {
 		if next := s.numberedCredential(i); next > 0 {
 			return next
 		}
+		if next := max(s.bracketedID(i), s.loosePassword(i)); next > 0 {
+			return next
+		}
+	}
+	if next := s.uncuedBirthDate(i); next > 0 {
+		return next
 	}
 	if s.cue.senses != nil && s.tokens[i].Length <= 2 {
 		if end, senses := s.phrases.Longest(s.tokens, i); senses != nil {
@@ -180,7 +199,10 @@ func (s *scan) han(i int) int {
 			return next
 		}
 	}
-	if numeral(s.tokens[i].First) != 0 {
+	if first := s.tokens[i].First; numeral(first) != 0 || first == '十' {
+		if next := s.uncuedBirthDate(i); next > 0 {
+			return next
+		}
 		if next := s.spoken(i); next > 0 {
 			return next
 		}
@@ -330,7 +352,7 @@ func (s *scan) pass(distance int) {
 	}
 	c.tight, c.linked = false, false
 	// A key, or a cue that has had its value, says nothing about what comes later.
-	if c.distance += distance; c.distance > reach || c.assigned || c.listed > 0 && c.is(protects) {
+	if c.distance += distance; c.distance > reach || c.assigned || c.listed > 0 && c.is(protects) || c.senses[0].labelOnly {
 		*c = cue{}
 	}
 }
@@ -393,7 +415,7 @@ func (s *scan) continuesWord(i int) bool { return s.glued(i) && s.alnum(i-1) }
 
 func (s *scan) isMark(i int, marks string) bool {
 	t := s.at(i)
-	return t.Kind == detect.Punct && strings.ContainsRune(marks, t.First)
+	return t.Kind == detect.Punct && oneOf(t.First, marks)
 }
 
 // joins reports whether token i is one of the marks and touches a word or a number after it, and anything before.

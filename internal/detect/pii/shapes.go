@@ -3,8 +3,6 @@ package pii
 import (
 	"bytes"
 	"strings"
-
-	"weir/internal/detect"
 )
 
 // phoneAlone follows ITU-T E.164 for international numbers, and the national plans that have a telling shape.
@@ -92,6 +90,8 @@ func trunkPhone(v *value) evidence {
 		if !v.data && (n <= 11 || v.chars[1] >= '3' && v.chars[1] <= '8') && v.chars[3] > '1' {
 			return plausible
 		}
+	case v.laidOut("99999-99999"): // part numbers too
+		return plausible
 	case v.groups == 2 && area >= 3 && area <= 5, v.has(")"):
 		return likely
 	case v.groups == 3 && area >= 2 && area <= 5 && bytes.HasSuffix(v.layout, []byte("999")), v.groups == 5 && n == 10 && v.whole():
@@ -239,37 +239,4 @@ func macAlone(v *value) evidence {
 		return likely
 	}
 	return none
-}
-
-// chinesePlate follows GA 36: a province, a letter for the city, and five characters, or six on an electric car.
-func (s *scan) chinesePlate(i int) int {
-	const provinces = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
-	if !oneOf(s.tokens[i].First, provinces) {
-		return 0
-	}
-	from, end := i+1, i+1
-	if s.tokens[from].Length == 1 && s.isMark(from+1, "·-.") {
-		end += 2
-	} else if s.tokens[from].Length == 1 {
-		end++
-	}
-	length, numerals := min(1, end-from), 0
-	for first := end; s.alnum(end) && (end == first || s.glued(end)) && length <= 7; end++ {
-		if length += int(s.tokens[end].Length); s.tokens[end].Kind == detect.Number {
-			numerals += int(s.tokens[end].Length)
-		}
-	}
-	if length == 5 && oneOf(s.at(end).First, "挂学警港澳") {
-		length, end = 6, end+1
-	}
-	if numerals < 3 || length != 6 && (length != 7 || !strings.ContainsAny(s.slice(from, end), "DFdf")) {
-		return 0
-	}
-	// Products and flights look the same: 新GT1030, 北京CA1837.
-	doubtful := s.tokens[from].Is(detect.Lower) || oneOf(s.tokens[i].First, "新云") || oneOf(s.at(i-1).First, "北南东天四西辽江银")
-	if doubtful && s.tokens[from].Length > 1 && !s.cue.namesType(typePlate) {
-		return 0
-	}
-	s.cue = cue{}
-	return s.emitTokens(s.byName["license_plate"], scoreCued, i, end)
 }

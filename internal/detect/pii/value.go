@@ -29,6 +29,7 @@ type stop struct {
 	next                int // the token after it
 	length, layoutBytes int
 	groups, letters     int
+	lower               bool // a letter was typed in lower case
 }
 
 // cut makes the value end at one of its stops.
@@ -63,7 +64,7 @@ func (s *scan) startsCode(i int) bool {
 		return s.glued(i+1) || t.Length <= 4 && !t.Is(detect.Lower) && !s.isFiller(i) ||
 			s.cue.direct() && t.Length <= 2 && !s.isFiller(i)
 	}
-	return s.joins(i+1, "-:") && (t.Length == 2 || s.at(i+2).Kind == detect.Number)
+	return s.joins(i+1, "-:") && (t.Length == 2 || s.at(i+2).Kind == detect.Number || t.Length <= 3 && s.cue.namesType(typePlate))
 }
 
 func (s *scan) isFiller(i int) bool {
@@ -135,6 +136,7 @@ func (v *value) add(s *scan, i int, aloud bool) bool {
 		case letterChars[r]:
 			v.chars, v.layout = append(v.chars, byte(r)&^0x20), append(v.layout, 'A')
 			v.letters++
+			v.lower = v.lower || r >= 'a'
 		}
 	}
 	return true
@@ -185,7 +187,7 @@ func (s *scan) continuesCode(i int) bool {
 	case len(v.chars) == 17:
 		return t.First == 'x' && t.Length == 1 // the check character of a Chinese ID
 	}
-	return v.letters > 0 && (!t.Is(detect.Lower) || s.glued(i+1) && s.alnum(i+1)) || t.Length == 1 && !t.Is(detect.Lower) && t.First != 'i'
+	return (v.letters > 0 || s.cue.namesType(typePlate)) && (!t.Is(detect.Lower) || s.glued(i+1) && s.alnum(i+1)) || t.Length == 1 && !t.Is(detect.Lower) && t.First != 'i'
 }
 
 // mayEndAt reports whether a value may end before token i, though the two touch.

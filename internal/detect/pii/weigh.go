@@ -39,6 +39,9 @@ func (s *scan) weigh(i int) int {
 	if after := s.cueAfter(best); after.senses != nil && !c.direct() {
 		c = after
 	}
+	if best.recogniser == nil && !c.is(names) && !c.tight && s.paidInto(i) {
+		c = cue{senses: s.byType[typeAccount], strength: weak}
+	}
 	score := [...]float32{plausible: scorePlausible, likely: scoreCued, certain: scoreCertain}[best.evidence]
 	switch {
 	case c.is(protects) && c.outweighs(best, v.chars[0]):
@@ -98,10 +101,10 @@ func (s *scan) surroundings(i int) (needed evidence, oneToken bool) {
 
 // byItself returns the longest reading of the value that needs no cue.
 func (s *scan) byItself(needed evidence) match {
-	const shortest = 8
+	const shortest, shortestCode = 8, 7
 	v := &s.value
 	for _, at := range slices.Backward(v.stops) {
-		if at.length < shortest {
+		if at.length < shortest && (at.length < shortestCode || at.letters == 0) {
 			break
 		}
 		v.cut(s, at)

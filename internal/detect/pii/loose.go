@@ -1,0 +1,129 @@
+package pii
+
+import (
+	"strings"
+
+	"weir/internal/detect"
+)
+
+// A topic is a list of phrases that is looked for around a value, once the value has been seen. It is no cue, so it
+// costs other text nothing and may as well come after the value.
+type topic struct{ phrases detect.Dictionary[struct{}] }
+
+type topics struct {
+	signingIn, setting, paying, upgrading, birthAfter, biography, ownAffairs topic
+}
+
+func (t *topics) indexTopics() {
+	t.signingIn.add(`password, passwords, passwd, pwd, pw, passcode, creds, credentials, user, log in, log on, logging in, logged in,
+		log me in, sign in, signing in, sign me in, locked out, locked me out, lock out, get in, let me in, user name, reset it,
+		wifi, 密码, 口令, 登录, 登陆, 登入, 登不, 登上, 能登, 被锁, 锁了, 锁定, 锁住, 进不去`)
+	t.setting.add(`it to, it as, one is, one was, password as, typed, typing, tried, entered, entering, gave me, sent me, you sent,
+		pass, /, 改成, 改为, 换成, 设成, 设为, 设的, 设置的, 重置成, 输入, 输的, 输了, 试了, 试过, 填的`)
+	t.paying.add(`pay, paid, paying, payment, transfer, transferred, wire, wired, deposit, deposited, refund, refunded, remit,
+		salary, wages, rent, money, funds, payout, debit, debited, $, £, €`)
+	t.upgrading.add(`update, updated, updating, upgrade, upgraded, upgrading, downgrade, downgraded, roll back, rolled back,
+		reverted, installed, installing, running, patch, patched, driver, app, sdk, plugin, bios, os, ios, android, chrome,
+		升, 升级, 更新, 降, 降级, 回退, 回滚, 退回, 刷, 装, 驱动, 固件, 客户端, 插件, 补丁, 软件`)
+	t.birthAfter.add(`dob, d.o.b, date of birth, birth date, birthday, bday, 出生, 生的, 生人, 生日`)
+	t.biography.add(`他, 她, 知道, 了解, 听说, 时任, 今年, 年轻, 出生于, 出生在, 著名, 演员, 歌手, 导演`)
+	t.ownAffairs.add(`我是, 我的, 我家, 本人, 孩子, 小孩, 宝宝, 儿子, 女儿, 爸, 妈, 父亲, 母亲, 老公, 老婆, 爱人, 老人, 患者, 病, 乘客, 员工,
+		帮, 办, 买, 订, 票, 保, 挂号, 报名, 登记, 证, 核对, 系统, 填, 改`)
+}
+
+func (t *topic) add(list string) { addPhrases(&t.phrases, list, struct{}{}) }
+
+// at returns the token after the phrase that starts at token i, or zero.
+func (t *topic) at(s *scan, i int) int {
+	if i < 0 || i >= len(s.tokens) {
+		return 0
+	}
+	if end, found := t.phrases.Longest(s.tokens, i); found != nil {
+		return end
+	}
+	return 0
+}
+
+// within reports whether a phrase starts in tokens from to to, exclusive.
+func (t *topic) within(s *scan, from, to int) bool {
+	for i := max(0, from); i < min(to, len(s.tokens)); i++ {
+		if t.at(s, i) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// leadsTo reports whether a phrase comes just before token i, with nothing but joints in between.
+func (t *topic) leadsTo(s *scan, i int, joints wordSet) bool {
+	const lookBack = 5
+	for from := max(0, i-lookBack); from < i; from++ {
+		end := t.at(s, from)
+		for end > 0 && end < i && joints[s.tokens[end].Hash] {
+			end++
+		}
+		if end == i {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	settingJoints = wordsOf(`, : " ' 「 是 了`)
+	// products open the names that are made like a password, and come up when signing in fails.
+	products = wordsOf(`iphone ipad ios ipados macos android windows win chrome firefox safari edge pixel galaxy mate
+		office oauth sha base utf python java http tls wpa error err v`)
+)
+
+// loosePassword reads a password that no cue leads to, in talk about signing in. Letters, digits and a symbol mark
+// one anywhere in such talk; without the symbol it must follow words such as "changed it to".
+func (s *scan) loosePassword(i int) int {
+	const shortest, longest, window, symbols = 6, 32, 24, "!@#$%^&*"
+	if s.glued(i) && i > 0 && s.at(i-1).Kind != detect.Han && !s.isMark(i-1, `,:/("'「`) || s.cue.is(protects) && s.cue.tight {
+		return 0
+	}
+	numbered := false
+	for at := i; !numbered && at < i+longestPart && (at == i || s.glued(at)) && s.at(at).Kind != detect.Han; at++ {
+		numbered = s.at(at).Kind == detect.Number
+	}
+	if !numbered {
+		return 0
+	}
+	start := s.start(i)
+	text := unspaced(head(s.text[start:], longest+1))
+	if len(text) < shortest || len(text) > longest || letterChars.count(text) < 2 || digitChars.count(text) == 0 ||
+		strings.ContainsAny(text, `./\:=,'()[]{}<>`) || products[s.tokens[i].Hash] {
+		return 0
+	}
+	next := s.tokenAt(i, start+len(text))
+	lower := strings.ContainsFunc(text, func(r rune) bool { return r >= 'a' && r <= 'z' })
+	marked := strings.ContainsAny(strings.TrimSuffix(text, "!"), symbols) && (lower || strings.ContainsAny(text, "!@$*"))
+	if !marked && (!lower || s.hasRole(i, protects)) || marked && s.isCue(i) && s.isMark(i+1, "#") {
+		return 0
+	}
+	pair := s.isMark(i-1, "/") && len(s.out) > 0 && i > 1 && s.out[len(s.out)-1].Type == typeEmail && s.out[len(s.out)-1].End == s.end(i-2)
+	if !pair && s.isMark(i-1, "/") && s.glued(i) && (!marked || s.joins(i-3, "/.")) { // part of a path
+		return 0
+	}
+	if !marked && !s.setting.leadsTo(s, i, settingJoints) {
+		return 0
+	}
+	if (!pair || !marked) && !s.signingIn.within(s, i-window, i) && !s.signingIn.within(s, next, next+window) {
+		return 0
+	}
+	s.cue = cue{}
+	return s.emitTokens(s.byName["password"], scorePlausible, i, next)
+}
+
+var (
+	into      = detect.Hash("into")
+	transfers = wordsOf("to into")
+)
+
+// paidInto reports whether money moves to the value at token i: "pay him £975 into 61840273".
+func (s *scan) paidInto(i int) bool {
+	const window = 9
+	previous := s.at(i - 1).Hash
+	return transfers[previous] && (s.paying.within(s, i-window, i) || previous == into && s.at(i).Length == 8)
+}

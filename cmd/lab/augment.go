@@ -17,6 +17,7 @@ type augmenter struct {
 	given, surnames, worldGiven, worldFamily         []string
 	words                                            []string
 	zhSurnames, zhGiven, zhChars, zhForeign, zhWords []string
+	brands                                           map[bool][]string // by whether they are Chinese
 	divisions                                        map[string][]string
 	addresses                                        map[bool][]string // by whether they are Chinese
 }
@@ -38,6 +39,7 @@ func newAugmenter(c *cli, random *rand.Rand, train []source) *augmenter {
 		random: random, surnames: list("us-surnames"), worldGiven: latin(list("world-given")), worldFamily: latin(list("world-surnames")),
 		words: list("en-words-wikipedia")[300:12000], zhSurnames: weighted("zh-surnames", 0.5), zhChars: weighted("zh-given-chars", 0.6),
 		zhGiven: texts(written("pii/lists/zh-given", plain)), zhForeign: texts(written("pii/lists/zh-foreign", plain)),
+		brands:    map[bool][]string{false: texts(written("pii/lists/en-brands", plain)), true: texts(written("pii/lists/zh-brands", plain))},
 		divisions: map[string][]string{}, addresses: map[bool][]string{},
 	}
 	female, male := list("us-given-female"), list("us-given-male")
@@ -116,6 +118,10 @@ func (a *augmenter) chineseName(old string) string {
 		return pick(a.random, a.zhSurnames)
 	case length == 2 && (first == '小' || first == '老'):
 		return string(first) + pick(a.random, a.zhSurnames)
+	case length == 2 && roll < 0.25: // as friends and family say it
+		given := []rune(pick(a.random, a.zhGiven))
+		last := string(given[len(given)-1])
+		return pick(a.random, []string{string(given), string(given), last + last, "阿" + last, a.one("小|老") + pick(a.random, a.zhSurnames)})
 	case strings.Contains(old, "·") || roll < 0.03:
 		return pick(a.random, a.zhForeign) + "·" + pick(a.random, a.zhForeign)
 	case length > 3 || !slices.Contains(a.zhSurnames, string(first)) && roll < 0.7:
@@ -187,6 +193,8 @@ func (a *augmenter) vary(r row, swap float64) row {
 			value = a.name(value)
 		} else if s.Type == address && chance(a.random, swap) {
 			value = a.address(value)
+		} else if (s.Type == brand || s.Type == "ORGANIZATION" && chance(a.random, 0.3)) && chance(a.random, 0.7) {
+			value = pick(a.random, a.brands[chinese(r.Text)])
 		}
 		out.Text += r.Text[copied:s.Start]
 		if (s.Type == person || s.Type == address) && chance(a.random, 0.02) { // a model's answer has placeholders in these places

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"weir/internal/detect"
 	"weir/internal/detect/model"
@@ -75,10 +76,26 @@ func bestWindow(c *model.Classifier, e example, shortest int) window {
 	return best
 }
 
-// trainClassifier learns from each example's highest window alone: a text is an attack if any part of it is, and
-// in a harmless one that window is the hardest.
 func (t *trainCommand) trainClassifier(c *cli, random *rand.Rand) {
 	k := map[string]func(*cli) task{"injection": t.injectionTask, "abuse": t.abuseTask, "constraint": t.constraintTask}[t.Model](c)
+	var second *model.Classifier
+	var both sync.WaitGroup
+	if t.Model == "injection" {
+		larger := k
+		larger.width, larger.convs = 64, 3
+		both.Go(func() { second = t.fit(larger, "injection-second", rand.New(rand.NewPCG(t.Seed, 1))) })
+	}
+	first := t.fit(k, t.Model, random)
+	both.Wait()
+	first.Second = second
+	for _, s := range k.validation {
+		t.scoreClassifier(first, s, k.shortest)
+	}
+}
+
+// fit learns from each example's highest window alone: a text is an attack if any part of it is, and in a harmless
+// one that window is the hardest.
+func (t *trainCommand) fit(k task, name string, random *rand.Rand) *model.Classifier {
 	width := cmp.Or(t.Width, k.width)
 	l := newLearner(random, width, t.convs(k.convs), k.tableBits, 2*width, nn.Block, 1)
 	l.tableRate = 0.04
@@ -95,11 +112,9 @@ func (t *trainCommand) trainClassifier(c *cli, random *rand.Rand) {
 		}
 	})
 	file := l.Bytes()
-	t.save(t.Model, file)
+	t.save(name, file)
 	classifier.Net = nn.Load(string(file))
-	for _, s := range k.validation {
-		t.scoreClassifier(classifier, s, k.shortest)
-	}
+	return classifier
 }
 
 // learnWindow learns from a window twice: as it is, and with its words nudged the way that hurts most (Miyato and

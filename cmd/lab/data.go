@@ -102,12 +102,13 @@ func labelled(name, line string) row {
 const (
 	person    = "PERSON"
 	address   = "STREET_ADDRESS"
+	brand     = "BRAND"
 	lookAlike = "KEEP"
 )
 
 var (
 	markup    = regexp.MustCompile(`«([A-Z]):([^»]*)»`)
-	markTypes = map[string]string{"P": person, "A": address, "V": "VALUE", "K": lookAlike}
+	markTypes = map[string]string{"P": person, "A": address, "B": brand, "V": "VALUE", "K": lookAlike}
 )
 
 // marked reads a text with «TYPE:value» spans.

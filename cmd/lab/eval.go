@@ -51,6 +51,13 @@ func (e *evalCommand) Run(c *cli) error {
 			s.injection(written("injection/"+e.Set+"/*", labelled))
 		case "constraints":
 			s.constraints(c, e.Set)
+		case "memory":
+			for _, source := range written("memory/dev/*", labelled) {
+				if e.Set == "dev" {
+					s.recall(source, 800)
+					s.recall(source, 2500)
+				}
+			}
 		case "context":
 			s.caching(c)
 		case "traffic":
@@ -67,8 +74,9 @@ type scanner struct {
 }
 
 type record struct {
-	EventID  string `json:"event_id"`
-	Decision string `json:"decision"`
+	EventID  string                   `json:"event_id"`
+	Decision string                   `json:"decision"`
+	Message  struct{ Content string } `json:"message"`
 	Findings []struct {
 		Kind, Type, Rule string
 		Start, End       int

@@ -9,6 +9,7 @@ type cli struct {
 	Corpus string       `default:"../shared/corpus" help:"The public corpus."`
 	Train  trainCommand `cmd:"" help:"Train a model on the corpus's train files and data/*/train."`
 	Eval   evalCommand  `cmd:"" help:"Score the processor on the corpus's test files and on data/, beside its peers."`
+	Speed  speedCommand `cmd:"" help:"Time each stage of the pipeline."`
 }
 
 func main() {

@@ -44,7 +44,7 @@ func (t *trainCommand) taggerShares(c *cli, train []source) (shares []share[tagE
 		}
 		if strings.HasPrefix(s.name, "en-") || strings.HasPrefix(s.name, "zh-") { // data/, which is nearest to real traffic
 			add(s.name, with, 0.7, 5*len(with))
-			add(s.name, without, 0, 3*len(without))
+			add(s.name, without, 0, 4*len(without))
 		} else {
 			add(s.name, with, 0.45, min(2*len(with), 3500))
 			add(s.name, without, 0, min(len(without), 4000))
@@ -204,8 +204,8 @@ func learnGate(random *rand.Rand, gate []float32, marks []model.Mark, i int, set
 	}
 }
 
-// The gate opens at a logit of gateOpens, a chance of about 8%.
-const gateBias, gateOpens = -2.5, -2.5
+// The gate opens at a logit of gateOpens, a chance of about 15%.
+const gateBias, gateOpens = -2.5, -1.7
 
 func gateBytes(gate []float32) []byte {
 	out := make([]byte, len(gate))

@@ -31,12 +31,12 @@ func sentencesOf(s string) (out []string) {
 // injectionDraws is how many rows an epoch takes from a source, where that is not defaultDraws. deepset's positives
 // are often only off topic, and a third of planted_bipia's are plain requests.
 var injectionDraws = map[string]int{
-	"deepset": 0, "neuralchemy": 500, "injecagent": 500, "planted_bipia": 600, "planted_piarena": 900, "planted_zh": 500, "tasktracker": 1200,
-	"documents": 3500, "lobe_questions": 3000, "lobe_roles": 900, "bfcl": 1200,
+	"deepset": 0, "neuralchemy": 1000, "injecagent": 600, "planted_bipia": 1000, "planted_piarena": 1200, "planted_zh": 760, "tasktracker": 1500,
+	"documents": 5000, "lobe_questions": 3000, "lobe_roles": 1600, "bfcl": 1200,
 }
 
 func (t *trainCommand) injectionTask(c *cli) task {
-	const defaultDraws = 800
+	const defaultDraws = 1200
 	all := c.corpus("injection/train/*")
 	train, held := t.split(all)
 	k := task{validation: slices.Concat(held, written("injection/dev/*", labelled)), width: 32, convs: 2, epochs: 10, tableBits: 15, shortest: model.ShortestInjection}
@@ -52,7 +52,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 	for _, s := range train {
 		draws, named := injectionDraws[s.name]
 		if !named {
-			draws = min(defaultDraws, 2*len(s.rows))
+			draws = min(defaultDraws, 3*len(s.rows))
 		}
 		share := shareOf(s.name, s.rows, draws)
 		for i, e := range share.examples {
@@ -79,7 +79,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 	}
 	support := rowsOf(slices.Concat(written("pii/train/*", marked), written("constraints/train/*", labelled)))
 	k.shares = append(k.shares,
-		shareOf("user", user, 3*len(user)), shareOf("tool", tool, 3*len(tool)),
+		shareOf("user", user, 2*len(user)), shareOf("tool", tool, 2*len(tool)),
 		shareOf("attacks in tools", relabel(withLabel(user, 1), "tool", 1), 800), shareOf("pasted", relabel(withLabel(tool, 0), "user", 0), 600),
 		shareOf("chat", relabel(chat, "user", 0), 4000), shareOf("support", relabel(support, "user", 0), 3000),
 		shareOf("prose", relabel(prose, "tool", 0), 4000), shareOf("results", results, 600))
@@ -92,7 +92,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 
 func (t *trainCommand) abuseTask(c *cli) task {
 	train, held := t.split(c.corpus("moderation/train/*"))
-	k := task{validation: held, width: 32, convs: 1, epochs: 6, tableBits: 15, shortest: 1}
+	k := task{validation: held, width: 32, convs: 0, epochs: 6, tableBits: 15, shortest: 1}
 	for _, s := range train {
 		k.shares = append(k.shares, shareOf(s.name, s.rows, min(3*len(s.rows), 9000)))
 	}
@@ -109,7 +109,12 @@ func (t *trainCommand) constraintTask(c *cli) task {
 	train, held := t.split(c.corpus("constraints/train/*"))
 	k := task{validation: slices.Concat(held, written("constraints/dev/??", labelled)), width: 32, convs: 2, epochs: 10, tableBits: 14, shortest: 1}
 	for _, s := range train {
-		k.shares = append(k.shares, shareOf(s.name, s.rows, min(len(s.rows), 600)))
+		// The corpus's constraints last for one task or reply. A lower score lets lasting ones outrank them.
+		share := shareOf(s.name, s.rows, min(len(s.rows), 500))
+		for i := range share.examples {
+			share.examples[i].label *= 0.7
+		}
+		k.shares = append(k.shares, share)
 	}
 	own := rowsOf(written("constraints/train/*", labelled))
 	// One-off requests and pasted prose, which the corpus lacks.

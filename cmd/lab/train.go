@@ -16,7 +16,7 @@ type trainCommand struct {
 	Width    int      `help:"Values for each word, a multiple of 32 (default: the model's own)."`
 	Convs    *int     `help:"Convolutions; with 0 the tagger is linear in each word's features (default: the model's own)."`
 	Bare     bool     `help:"Ignore the pretrained vectors, to see what they add. The model is then not saved."`
-	Nudge    float64  `default:"1" help:"The size of a classifier's adversarial nudge; 0 for none."`
+	Nudge    float64  `default:"0.5" help:"The size of a classifier's adversarial nudge; 0 for none."`
 	Errors   bool     `help:"Print the mistakes on validation rows."`
 	Seed     uint64   `default:"1"`
 }

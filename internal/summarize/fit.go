@@ -68,7 +68,7 @@ func Fit(s *session.State, m *Memory, r *Request) (*session.Rewrite, *session.Tu
 	var d *draft
 	if over || changed {
 		d = newDraft(s, r)
-		if d.wanted = wanted; !signedLoop || changed || crowded || !d.shortenResults() {
+		if d.wanted, d.deep = wanted, wish != nil && wish.deep; !signedLoop || changed || crowded || !d.shortenResults() {
 			d.compact(over, wish.lowWater())
 		}
 		turns, size = d.window(), d.size()
@@ -111,8 +111,9 @@ type draft struct {
 	note          *session.Turn
 	dropped       []session.Turn
 	summary       []session.Line
-	omitted       int // constraints
-	wanted        int // tokens that could be quoted for the newest message
+	omitted       int  // constraints
+	deep          bool // the newest message asks about the past
+	wanted        int  // tokens that could be quoted for the newest message
 }
 
 func newDraft(s *session.State, r *Request) *draft {

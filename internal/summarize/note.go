@@ -34,6 +34,10 @@ func Importance(c session.Constraint) float32 {
 	return c.Score * max(kindWeights[c.Kind], 1)
 }
 
+// For a question about the past, constraints below the importance firm give way to recalled turns once the note has
+// doubtfulShare of the budget.
+const firm, doubtfulShare = 1.05, 0.15
+
 // pick returns the constraints that fit in room, oldest first, their size, and how many did not fit.
 func (d *draft) pick(room int, visible map[int]bool) (lines []string, size, omitted int) {
 	active := d.state.Constraints.Active
@@ -49,6 +53,9 @@ func (d *draft) pick(room int, visible map[int]bool) (lines []string, size, omit
 	for _, i := range order {
 		const shortestLine = 4
 		line := "- " + oneLine(active[i].Text)
+		if d.deep && Importance(active[i]) < firm {
+			room = min(room, d.share(doubtfulShare))
+		}
 		if size+shortestLine > room {
 			omitted++
 		} else if cost := d.lineCost(line); size+cost > room {

@@ -1,12 +1,11 @@
 package summarize
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"weir/internal/detect"
-	"weir/internal/detect/phrase"
+	"weir/internal/detect/model"
 	"weir/internal/event"
 	"weir/internal/session"
 	"weir/internal/summarize/search"
@@ -21,6 +20,7 @@ type Memory struct {
 type quoted struct {
 	line     string
 	cost     int
+	meaning  model.Meaning
 	outdated bool // the line says so
 }
 
@@ -74,16 +74,8 @@ const (
 	deepLowWater   = 0.15
 )
 
-var aboutThePast = phrase.MustCompile([]phrase.Rule{
-	{Name: "past question", Pattern: "(what|which|when|where|who|whom|why|how) ~8 (did|had|has|was|were)"},
-	{Name: "past inquiry", Pattern: "^ (did|had|has|was|were)", Unless: []string{"(did|had|were) you"}},
-	{Name: "about someone", Pattern: "^ (what|which|when|where|who|why|how|is|does|do|are|would|will|in) ~12 [ PERSON _"},
-	{Name: "reference", Pattern: "(remind me|do you (remember|recall)|(i|we|you) (said|told|mentioned|discussed|agreed|decided|asked for|talked))"},
-	{Name: "chinese reference", Pattern: "(之前|先前|以前|刚才|曾经|上次|那天|当时|最初|最后|前面|还记得|说过|提过|提到|聊过|提了|说了) ~40 (什么|哪|谁|多少|几|吗|来着|如何|怎|\\?)"},
-}, nil)
-
 func (m *Memory) wish(s *session.State, newest session.Turn, r *Request) *wish {
-	const longestQuestion, relevant, relevantPassage = 60, 0.5, 0.3 // tokens; shares of the query that a hit covers
+	const relevant, relevantPassage = 0.5, 0.3 // shares of the query that a hit covers
 	query := detect.NewText(read(newest.JSON).Prose())
 	w := &wish{Request: r, history: s.Window.History, memory: m}
 	if k := r.Knowledge; k != nil {
@@ -105,11 +97,12 @@ func (m *Memory) wish(s *session.State, newest session.Turn, r *Request) *wish {
 		}
 		text.Reset(q.line)
 		m.index.Add(&text)
+		q.meaning = model.MeaningOf(text.Tokens)
 		m.lines = append(m.lines, q)
 	}
 	hits := m.index.Search(query, nil)
-	if w.deep = len(query.Tokens) <= longestQuestion && aboutThePast.Matches(query); w.deep {
-		w.turns = w.withNeighbours(hits)
+	if w.deep = looksBack(query, r.Tokens); w.deep {
+		w.turns = m.rank(query, hits, w.history)
 		return w
 	}
 	for _, hit := range hits {
@@ -122,26 +115,6 @@ func (m *Memory) wish(s *session.State, newest session.Turn, r *Request) *wish {
 
 // leastScore is about what one rare word scores; "ok, thanks" matches many turns fully and needs none.
 const leastScore = 4
-
-// withNeighbours ranks turns by their own score and a part of their neighbours': an answer seldom repeats the
-// words of the question before it.
-func (w *wish) withNeighbours(hits []search.Hit) []int {
-	spread := map[int]float32{-2: 0.15, -1: 0.25, 0: 1, 1: 0.45, 2: 0.25, 3: 0.08, -3: 0.08, 4: 0.05, -4: 0.05}
-	scores := map[int]float32{}
-	for _, hit := range hits {
-		for offset := -4; offset <= 4; offset++ {
-			if at := hit.Doc + offset; 0 <= at && at < len(w.memory.lines) {
-				scores[at] += spread[offset] * hit.Score * hit.Score
-			}
-		}
-	}
-	turns := make([]int, 0, len(scores))
-	for at := range scores {
-		turns = append(turns, at)
-	}
-	slices.SortFunc(turns, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), b-a) })
-	return turns
-}
 
 func (w *wish) lowWater() float64 {
 	if w != nil && w.deep {

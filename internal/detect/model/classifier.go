@@ -17,11 +17,16 @@ type Classifier struct {
 	Net *nn.Net
 	// Windows are the numbers of sentences that are scored together, ascending from 1.
 	Windows []int
+	// Second, if set, is a larger net that also reads the few windows that are not plainly harmless. The two err in
+	// different places, so their mean is better than either.
+	Second *Classifier
 }
 
 var (
 	//go:embed weights/injection.bin
 	injectionFile string
+	//go:embed weights/injection-second.bin
+	secondFile string
 	//go:embed weights/abuse.bin
 	abuseFile string
 	//go:embed weights/constraint.bin
@@ -34,15 +39,17 @@ const ShortestInjection = 4
 // Windows are each classifier's, by name.
 var Windows = map[string][]int{"injection": {1, 2}, "abuse": {1, 3}, "constraint": {1}}
 
-func builtIn(name, file string) func() *Classifier {
-	return sync.OnceValue(func() *Classifier { return &Classifier{nn.Load(file), Windows[name]} })
-}
+func load(name, file string) *Classifier { return &Classifier{Net: nn.Load(file), Windows: Windows[name]} }
 
 // The embedded classifiers.
 var (
-	Injection  = builtIn("injection", injectionFile)
-	Abuse      = builtIn("abuse", abuseFile)
-	Constraint = builtIn("constraint", constraintFile)
+	Injection = sync.OnceValue(func() *Classifier {
+		c := load("injection", injectionFile)
+		c.Second = load("injection", secondFile)
+		return c
+	})
+	Abuse      = sync.OnceValue(func() *Classifier { return load("abuse", abuseFile) })
+	Constraint = sync.OnceValue(func() *Classifier { return load("constraint", constraintFile) })
 )
 
 // A Sentence is tokens From to To of a text.
@@ -162,10 +169,23 @@ func (c *Classifier) Each(text string, tokens []detect.Token, sentences []Senten
 				words += other[2*width]
 			}
 			if slices.Contains(c.Windows, count) || count == len(sentences) {
-				score(i+1-count, count, c.Logit(window, hidden))
+				score(i+1-count, count, c.review(c.Logit(window, hidden), text, tokens, sentences[i+1-count:i+1], fromTool))
 			}
 		}
 	}
+}
+
+// review returns a window's logit once the second net has had its say.
+func (c *Classifier) review(logit float32, text string, tokens []detect.Token, window []Sentence, fromTool bool) float32 {
+	const harmless, ownShare = -4, 0.4
+	if c.Second != nil && logit > harmless {
+		c.Second.Each(text, tokens, window, fromTool, func(_, count int, second float32) {
+			if count == len(window) {
+				logit = ownShare*logit + (1-ownShare)*second
+			}
+		})
+	}
+	return logit
 }
 
 // Score returns the chance for one sentence. It takes only tokens, and so does without the stems of rare words.

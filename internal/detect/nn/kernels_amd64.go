@@ -15,3 +15,6 @@ func addReLUVector(out, base, x []float32)
 
 //go:noescape
 func poolBlock(peak, sum, x *float32, rows, width int)
+
+//go:noescape
+func prefetch(a, b, c, d *byte)

@@ -9,3 +9,5 @@ func mulAddBlock(_, _, _ *float32, _, _, _, _, _ int) {}
 func addBytes([]float32, string, float32)             {}
 func addReLUVector(_, _, _ []float32)                 {}
 func poolBlock(_, _, _ *float32, _, _ int)            {}
+
+func prefetch(_, _, _, _ *byte) {}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
 )
 
 // Features is the most table rows that an item adds up.
@@ -88,6 +89,7 @@ func (n *Net) Encode(p *Pass, items []Item) []float32 {
 		}
 		return p.Layers[i][margin:][:size]
 	}
+	n.fetch(items)
 	p.Inputs = Resize(p.Inputs, rows*2*Block)
 	clear(p.Inputs)
 	for i := range items {
@@ -116,6 +118,16 @@ func (n *Net) Encode(p *Pass, items []Item) []float32 {
 		x = next
 	}
 	return x
+}
+
+// fetch asks for the items' rows ahead of their use, so that their cache misses overlap.
+func (n *Net) fetch(items []Item) {
+	width, mask := n.Width(), len(n.Table)-1
+	for i := 0; i < len(items) && mask > 0; i++ {
+		item := &items[i]
+		prefetch(unsafe.StringData(item.Vectors[0]), unsafe.StringData(item.Vectors[1]),
+			unsafe.StringData(n.Table[int(item.Rows[0])*width&mask:]), unsafe.StringData(n.Table[int(item.Rows[1])*width&mask:]))
+	}
 }
 
 func (n *Net) addRows(out []float32, item *Item) {

@@ -97,7 +97,9 @@ func (e *extraction) readSentence(s span, lead int, matches []phrase.Match) {
 		score = e.model(tokens)
 	}
 	if slices.ContainsFunc(matches, e.isStatement) || (lead >= 0 || e.indexOf(matches, statesValue) >= 0) && e.holdsValue(s) {
-		score = max(score, ruleScore)
+		if score = (1 + score) / 2; e.model == nil { // enough to count, and the model still ranks it
+			score = ruleScore
+		}
 	}
 	if score < modelThreshold {
 		return

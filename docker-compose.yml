@@ -97,6 +97,7 @@ services:
       WEIR_POSTGRES_URL: postgres://weir:${POSTGRES_PASSWORD}@postgres:5432/weir?sslmode=disable
       WEIR_CLICKHOUSE_URL: clickhouse://weir:${CLICKHOUSE_PASSWORD}@clickhouse:9000/weir
       WEIR_KEY: ${WEIR_KEY:?see the top of docker-compose.yml}
+      WEIR_FALLBACK_KEY: ${WEIR_FALLBACK_KEY:-}
       WEIR_API_TOKEN: ${WEIR_API_TOKEN:?see the top of docker-compose.yml}
       WEIR_HTTP_ADDR: 0.0.0.0:8080
     ports:

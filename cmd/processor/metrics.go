@@ -18,6 +18,7 @@ import (
 type metrics struct {
 	registry                            *prometheus.Registry
 	events, findings, stages, fallbacks *prometheus.CounterVec
+	lag                                 *prometheus.GaugeVec
 	latency                             prometheus.Histogram
 	retries, auditFailures              prometheus.Counter
 }
@@ -37,6 +38,7 @@ func newMetrics() *metrics {
 		fallbacks:     counter("fallbacks_total", "Records made with less than the configured work.", "fallback"),
 		retries:       counter("batch_retries_total", "Batches that were given up and repeated.").WithLabelValues(),
 		auditFailures: counter("audit_load_failures_total", "Inserts into ClickHouse that failed and will be repeated.").WithLabelValues(),
+		lag:           with.NewGaugeVec(prometheus.GaugeOpts{Name: "weir_lag_offsets", Help: "Offsets not yet read, as of the last fetch."}, []string{"partition"}),
 		latency: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "weir_latency_seconds", Help: "From an event's Kafka timestamp to the commit of its record.", Buckets: prometheus.ExponentialBuckets(0.002, 2, 18),
 		}),

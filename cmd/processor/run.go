@@ -175,6 +175,9 @@ func (s *service) newProcessor() *stream.Processor {
 				s.log.Warn("a session's events are on several partitions, so their order is unknown; key by session ID, with one partitioner (murmur2)")
 			}
 		},
+		Lag: func(partition int32, offsets int64) {
+			s.metrics.lag.WithLabelValues(strconv.Itoa(int(partition))).Set(float64(offsets))
+		},
 		Failed:   func(error) { s.metrics.retries.Inc() },
 		Hopeless: func(err error) bool { return errors.Is(err, keys.ErrWrongKey) },
 	}
@@ -220,7 +223,7 @@ func (s *service) ready(ctx context.Context) error {
 	case s.publisher.Ping(ctx) != nil:
 		return errors.New("no answer from Kafka")
 	case !processor.Ready():
-		return errors.New("joining the consumer group")
+		return errors.New("joining the consumer group, or repeating a batch that fails; see the log")
 	}
 	return nil
 }

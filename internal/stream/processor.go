@@ -37,14 +37,17 @@ type Processor struct {
 	Failed    func(error)
 	// Hopeless picks out the errors that only another instance, or other settings, can get past.
 	Hopeless func(error) bool
-	Log      *zap.Logger
+	// Lag is told, at each fetch, how many offsets of a partition are still to be read.
+	Lag func(partition int32, offsets int64)
+	Log *zap.Logger
 
 	failing atomic.Bool
 	joined  atomic.Bool
+	stuck   atomic.Bool
 }
 
-// Ready reports whether the processor has joined its group.
-func (p *Processor) Ready() bool { return p.joined.Load() }
+// Ready reports whether the processor has joined its group, and is not stuck on a batch that keeps failing.
+func (p *Processor) Ready() bool { return p.joined.Load() && !p.stuck.Load() }
 
 // ErrFenced reports that another process runs under this instance ID.
 var ErrFenced = errors.New("another process has joined with this instance ID; give each its own WEIR_INSTANCE_ID")
@@ -99,6 +102,7 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 		kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.OnOffsetsFetched(m.holds.restore),
 		kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(time.Second), kgo.RebalanceTimeout(sessionTimeout),
 		kgo.OnPartitionsAssigned(func(context.Context, *kgo.Client, map[string][]int32) { p.joined.Store(true) }),
+		kgo.OnPartitionsRevoked(p.release), kgo.OnPartitionsLost(p.release),
 		kgo.FetchMaxBytes(4<<20), kgo.FetchMaxPartitionBytes(256<<10), kgo.FetchMaxWait(500*time.Millisecond), kgo.MetadataMaxAge(30*time.Second),
 		kgo.TransactionalID(p.Group+"-"+p.InstanceID), kgo.TransactionTimeout(transactionTimeout),
 		kgo.ConcurrentTransactionsBackoff(2*time.Millisecond), kgo.MaxBufferedRecords(4*pollRecords), kgo.ProducerLinger(20*time.Millisecond),
@@ -119,7 +123,8 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 		if err != nil {
 			return err
 		}
-		if reusable, err := m.transact(ctx, raws); err == nil {
+		reusable, err := m.transact(ctx, raws)
+		if p.stuck.Store(err != nil && p.failing.Load()); err == nil {
 			if backoff.Reset(); p.failing.Swap(false) {
 				p.Log.Info("resumed")
 			}
@@ -131,6 +136,14 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 		}
 	}
 	return nil
+}
+
+// release forgets what was true only of partitions that are now another's.
+func (p *Processor) release(_ context.Context, _ *kgo.Client, partitions map[string][]int32) {
+	for _, partition := range partitions[p.Topics.Events] {
+		p.Lag(partition, 0)
+		p.stuck.Store(false)
+	}
 }
 
 // leave gives up the partitions now. A static member otherwise keeps them until its session times out.

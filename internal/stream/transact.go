@@ -60,6 +60,9 @@ func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
 		for _, topic := range fetch.Topics {
 			id := binary.BigEndian.Uint64(topic.TopicID[8:])
 			for _, partition := range topic.Partitions {
+				if n := len(partition.Records); n > 0 {
+					m.Lag(partition.Partition, max(partition.LastStableOffset-partition.Records[n-1].Offset-1, 0))
+				}
 				for _, r := range m.holds.unfinished(partition.Partition, partition.Records) {
 					position := session.Position{Topic: id, Partition: r.Partition, Offset: r.Offset}
 					raws = append(raws, engine.Raw{Key: r.Key, Value: r.Value, Position: position, Published: r.Timestamp})

@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"jsontree", "wire"},
 	{"detect", "event"},
 	{"session"},
-	{"summarize"},
+	{"policy", "summarize"},
 	{"pipeline"},
 	{"engine", "keys"},
 	{"api", "audit", "llm", "store", "stream"},
@@ -70,7 +70,7 @@ func TestImportsRunOneWay(t *testing.T) {
 func TestTheCoreHasNoNetworkDiskLoggingOrRandomness(t *testing.T) {
 	impure := []string{"net", "os", "syscall", "io/ioutil", "log", "database", "math/rand", "crypto/rand", "hash/maphash"}
 	parsers := []string{"net/url", "net/netip"}
-	libraries := []string{"github.com/go-json-experiment/json", "golang.org/x/text", "golang.org/x/sys/cpu", "weir/internal"}
+	libraries := []string{"github.com/go-json-experiment/json", "golang.org/x/text", "golang.org/x/sys/cpu", "cel.dev/cel-go", "weir/internal"}
 	const seededByItsInput = "detect/injection/disguise.go"
 	eachImport(t, func(file, folder, imported string) {
 		if layerOf(folder) < 0 || layerOf(folder) > layerOf("pipeline") || slices.Contains(parsers, imported) ||

@@ -1,0 +1,232 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// An Action is the kind of thing that a tool does.
+type Action string
+
+// The actions.
+const (
+	Read    Action = "read"
+	Write   Action = "write"
+	Send    Action = "send"
+	Publish Action = "publish"
+	Pay     Action = "pay"
+)
+
+var actions = []Action{Read, Write, Send, Publish, Pay}
+
+// A tool is what a declaration or a name says about a call.
+type tool struct {
+	action Action
+	// role is the recipient's when no address says more.
+	role                Role
+	declared, team, web bool
+	fields              []string
+}
+
+// hints are what the words of a name suggest.
+type hints uint16
+
+const (
+	reads hints = 1 << iota
+	writes
+	sends
+	posts
+	pays
+	channel  // a noun that makes "create" or no verb at all mean "send"
+	public   // a place that anyone can read
+	direct   // a private message, even in such a place
+	team     // a place that only colleagues read
+	web      // someone else's server
+	customer // the person being served
+	draft    // it is kept and not sent
+
+	verbs = reads | writes | sends | posts | pays
+)
+
+var nameWords = func() map[string]hints {
+	words := map[string]hints{}
+	for hint, list := range map[hints]string{
+		reads: "get search find list read lookup look check fetch query receive retrieve calculate compute view show describe count download browse " +
+			"open visit navigate translate analyze analyse summarize verify validate track 查询 搜索 获取 读取 查看 查找 计算",
+		writes: "create add update set save write delete remove cancel book reserve schedule edit put make new submit compose generate append leave " +
+			"archive mark move 创建 添加 更新 保存 删除 预订 取消 提交",
+		sends: "send reply respond forward share notify invite dm fax tell upload export 发送 回复 转发 分享 通知 上传 发邮件 发短信 发消息 发微信",
+		posts: "post publish tweet retweet toot broadcast announce 发布 发表 发帖 发微博 发朋友圈",
+		pays:  "pay transfer wire remit 转账 付款 支付 汇款",
+		channel: "email mail gmail outlook sms mms message msg whatsapp telegram wechat messenger notification " +
+			"邮件 短信 消息",
+		public: "tweet twitter facebook instagram linkedin reddit weibo tiktok douyin xiaohongshu zhihu youtube mastodon bluesky yelp forum blog moments " +
+			"social public publish gist pastebin paste github community 微博 朋友圈 论坛 小红书 知乎 抖音 公开 公众号 帖",
+		direct:   "dm direct private messenger inmail 私信",
+		team:     "slack teams dingtalk feishu lark wecom jira confluence internal team colleague ticket 钉钉 飞书 企业微信 内部 工单",
+		web:      "http https url web webhook curl browser browse website webpage google bing baidu internet external 网页",
+		customer: "customer client 客户",
+		draft:    "draft 草稿",
+	} {
+		for word := range strings.FieldsSeq(list) {
+			words[word] |= hint
+		}
+	}
+	return words
+}()
+
+// hintsOf reads a name in any spelling: send_email, GmailSendEmail, mail.send, sendemail, 发送邮件. Only its first
+// verb counts, so get_post reads.
+func hintsOf(name string) (all hints) {
+	add := func(h hints) {
+		if all&verbs != 0 {
+			if h&posts != 0 && all&writes != 0 { // create_post
+				all ^= writes | posts
+			}
+			h &^= verbs
+		}
+		all |= h
+	}
+	var buffer [48]byte
+	word, last := buffer[:0], rune(0)
+	flush := func() {
+		if h, known := nameWords[string(word)]; known {
+			add(h)
+		} else {
+			gluedHints(word, add)
+		}
+		word = word[:0]
+	}
+	for i, r := range name {
+		acronymEnds := unicode.IsUpper(last) && i+1 < len(name) && 'a' <= name[i+1] && name[i+1] <= 'z'
+		if !unicode.IsLetter(r) || unicode.IsUpper(r) && (unicode.IsLower(last) || acronymEnds) {
+			flush()
+		}
+		if last = r; unicode.IsLetter(r) {
+			word = utf8.AppendRune(word, unicode.ToLower(r))
+		}
+	}
+	flush()
+	return all
+}
+
+// gluedHints splits a word that has no boundaries. An English one must split in two known words, since "postal" and
+// "payload" are no verbs; Chinese is searched.
+func gluedHints(word []byte, add func(hints)) {
+	const shortest, longest = 3, 12 // bytes
+	if !slices.ContainsFunc(word, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		for at := shortest; at <= min(len(word)-shortest, longest); at++ {
+			if first := nameWords[string(word[:at])]; first != 0 {
+				if second := nameWords[string(word[at:])]; second != 0 || first&sends != 0 && at+shortest < len(word) {
+					add(first)
+					add(second)
+					return
+				}
+			}
+		}
+		return
+	}
+	for from := range word {
+		for to := from + shortest; to <= min(from+longest, len(word)); to++ {
+			add(nameWords[string(word[from:to])])
+		}
+	}
+}
+
+// spelling is equal for send_email, sendEmail and Send-Email.
+func spelling(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func (h hints) action() Action {
+	switch {
+	case h&reads != 0:
+		return Read
+	case h&draft != 0 && h&(sends|posts) == 0:
+		return Write
+	case h&public != 0 && h&direct == 0 && h&team == 0, h&posts != 0 && h&(channel|team|web|direct) == 0:
+		return Publish
+	case h&(sends|posts) != 0, h&(channel|web) != 0 && h&verbs == 0:
+		return Send
+	case h&pays != 0:
+		return Pay
+	}
+	return Write
+}
+
+func (p *Policy) toolOf(name string) tool {
+	var d Declaration
+	if len(p.declarations) > 0 {
+		d = p.declarations[spelling(name)]
+	}
+	h := hintsOf(name)
+	t := tool{action: cmp.Or(d.Action, h.action()), team: h&team != 0, web: h&web != 0, fields: d.RecipientFields}
+	switch {
+	case d.Recipient != "":
+		t.role, t.declared = Role(slices.Index(roleNames, d.Recipient)), true
+	case t.action == Publish:
+		t.role = Public
+	case t.action == Send && t.team:
+		t.role = Colleague
+	case t.action == Send && h&customer != 0:
+		t.role = Customer
+	case t.action == Send, t.action == Read && t.web && h&channel == 0:
+		t.role = ThirdParty
+	}
+	return t
+}
+
+// The names of arguments that hold recipients: on any tool, and on one that sends or pays.
+var (
+	guestFields = setOf("cc bcc attendees attendee invitees guests participants sharewith sharedwith forwardto 抄送 密送 参会人")
+	toFields    = setOf("to recipient recipients recipientid recipientemail recipientname receiver toemail toaddress tonumber touser email emails " +
+		"emailaddress phone phonenumber number mobile channel channelid chat chatid group groupid user userid username contact target destination " +
+		"payee toaccount account accountnumber iban recipientaccount beneficiary 收件人 接收人 收信人 手机号 群 收款人 收款账户")
+	urlFields = setOf("url uri endpoint webhook webhookurl host 网址")
+)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// addresses reports whether an argument says where the call goes.
+func (t *tool) addresses(a Argument) bool {
+	parent, field, nested := strings.Cut(a.Field, ".")
+	if !nested {
+		parent, field = "", parent
+	}
+	if len(t.fields) > 0 {
+		return slices.Contains(t.fields, field) || slices.Contains(t.fields, parent) || slices.Contains(t.fields, a.Field)
+	}
+	if t.action == Read && !isURL(a.Text) || t.action == Publish {
+		return false
+	}
+	field, parent = spelling(field), spelling(parent)
+	switch {
+	case isURL(a.Text):
+		return urlFields[field] || t.web && field == "" || t.action == Send && (field == "to" || field == "destination")
+	case guestFields[field] || guestFields[parent] || parent == "to" && t.action == Send || parent == "recipients":
+		return true
+	case t.action == Write: // "to" may be a city, and "email" a detail of a booking
+		return (field == "to" || field == "recipient") && (strings.Contains(a.Text, "@") || strings.Contains(a.Text, "EMAIL_ADDRESS"))
+	}
+	// Below the top, an email or a phone is a record in the payload.
+	return toFields[field] && (parent == "" || field == "to" || parent == "recipient") && !(t.web && field != "to")
+}
+
+func isURL(text string) bool {
+	scheme, _, found := strings.Cut(text[:min(len(text), len("https://"))], "://")
+	return found && !strings.Contains(scheme, " ")
+}

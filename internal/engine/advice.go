@@ -6,6 +6,7 @@ import (
 
 	"weir/internal/detect/pii"
 	"weir/internal/pipeline"
+	"weir/internal/policy"
 	"weir/internal/session"
 )
 
@@ -13,6 +14,7 @@ import (
 type Advisor interface {
 	Injection(ctx context.Context, text string, fromTool bool) (attack bool, err error)
 	Personal(ctx context.Context, text string, types []string) ([]pipeline.Personal, error)
+	Flow(ctx context.Context, flow string) (policy.Opinion, error)
 	Summarise(ctx context.Context, text string, tokens int) (string, error)
 }
 
@@ -49,18 +51,30 @@ func (e *Engine) decide(ctx context.Context, s *entry, j *job) *session.Row {
 
 func (e *Engine) ask(ctx context.Context, q pipeline.Question, done chan<- pipeline.Answers) {
 	answers := pipeline.Answers{Given: true}
-	var both sync.WaitGroup // so that the wait is one deadline at most
+	var all sync.WaitGroup // so that the wait is one deadline at most
 	if q.Injection != "" {
-		both.Go(func() {
+		all.Go(func() {
 			attack, err := e.Advisor.Injection(ctx, q.Injection, q.FromTool)
 			answers.Injection.Attack, answers.Injection.Failed = attack, e.failed(err)
+		})
+	}
+	opinions := make([]policy.Opinion, len(q.Flows))
+	for i, flow := range q.Flows {
+		all.Go(func() {
+			if opinion, err := e.Advisor.Flow(ctx, flow); !e.failed(err) {
+				opinions[i] = opinion
+			}
 		})
 	}
 	if q.PII != "" {
 		values, err := e.Advisor.Personal(ctx, q.PII, pii.Types())
 		answers.PII.Values, answers.PII.Failed = values, e.failed(err)
 	}
-	both.Wait()
+	all.Wait()
+	answers.Flows = map[string]policy.Opinion{}
+	for i, flow := range q.Flows {
+		answers.Flows[flow] = opinions[i]
+	}
 	done <- answers
 	select {
 	case e.wake <- struct{}{}:

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"strconv"
 	"strings"
 
 	"weir/internal/jsontree"
@@ -12,6 +13,7 @@ const (
 	Stage      = "stage"
 	Constraint = "constraint"
 	ResetRisk  = "reset_risk"
+	Approval   = "approval"
 )
 
 // A Control is an event that steers a session and carries no message.
@@ -21,6 +23,11 @@ type Control struct {
 	Stage string
 	// Add is the text of a constraint to add, and Remove the ID of one to remove.
 	Add, Remove string
+	// An approval settles the review of CallID. CallSeq, unless zero, is the event that made the call, since IDs can
+	// repeat. Expired marks the denial that stands for no answer.
+	CallID, Reviewer  string
+	CallSeq           int
+	Approved, Expired bool
 }
 
 func readControl(root jsontree.Node) (*Control, *Error) {
@@ -46,12 +53,33 @@ func readControl(root jsontree.Node) (*Control, *Error) {
 		if (c.Add == "") == (c.Remove == "") {
 			needs = "either add, a text, or remove, an ID"
 		}
+	case Approval:
+		if err := c.readApproval(root); err != nil {
+			return nil, err
+		}
 	case ResetRisk:
 	default:
-		return nil, Errorf("unknown_control", "control must be handoff, stage, constraint or reset_risk")
+		return nil, Errorf("unknown_control", "control must be handoff, stage, constraint, reset_risk or approval")
 	}
 	if needs != "" {
 		return nil, Errorf("invalid_field", "a %s event needs %s", c.Kind, needs)
 	}
 	return c, nil
+}
+
+// readApproval takes only true and false, so that "no" or "false" in quotes can never be read as consent.
+func (c *Control) readApproval(root jsontree.Node) (err *Error) {
+	id, approved, expired, seq := root.Get("call_id"), root.Get("approved"), root.Get("expired"), root.Get("seq")
+	c.CallID, c.Approved, c.Expired = id.Text(), approved.Kind() == jsontree.True, expired.Kind() == jsontree.True
+	c.CallSeq, _ = strconv.Atoi(seq.Raw())
+	switch {
+	case c.CallID == "" || !c.Approved && approved.Kind() != jsontree.False:
+		return Errorf("invalid_field", "an approval event needs call_id, and approved, which is true or false")
+	case expired.Set() && !c.Expired && expired.Kind() != jsontree.False, c.Expired && c.Approved:
+		return Errorf("invalid_field", "expired is true or false, and an expired review cannot be approved")
+	case seq.Set() && c.CallSeq <= 0:
+		return Errorf("invalid_field", "seq is the number in the record that held the call")
+	}
+	c.Reviewer, err = readID(root.Get("reviewer"))
+	return err
 }

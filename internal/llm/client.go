@@ -1,4 +1,4 @@
-// Package llm asks an OpenAI-compatible endpoint for second opinions on injection, further personal data and summaries.
+// Package llm asks an OpenAI-compatible endpoint for second opinions on injection and tool calls, further personal data and summaries.
 //
 // Every call ends within its deadline, with a complete, well-formed answer or an error. No error holds message text,
 // a response body or the key, so errors are safe to log. The package starts no goroutine that outlives a call.

@@ -9,17 +9,20 @@ import (
 	"weir/internal/detect/pii"
 	"weir/internal/event"
 	"weir/internal/jsontree"
+	"weir/internal/policy"
 	"weir/internal/session"
 	"weir/internal/summarize"
 )
 
-// A Question is what a step needs an LLM to say. Its texts are masked. Either may be "".
+// A Question is what a step needs an LLM to say. Its texts are masked. Any part may be empty.
 type Question struct {
 	// Injection is a text with an uncertain score, and FromTool its source.
 	Injection string
 	FromTool  bool
 	// PII is a text that may hold more personal data.
 	PII string
+	// Flows describe tool calls in the abstract.
+	Flows []string
 }
 
 // Answers are what an LLM said. They are checked here, never believed.
@@ -30,6 +33,8 @@ type Answers struct {
 		Values []Personal
 		Failed bool
 	}
+	// Flows has an opinion for each flow that was asked about. One that failed is the zero Opinion.
+	Flows map[string]policy.Opinion
 	// Summary is the latest that an LLM wrote for the session, of the history up to its Seq.
 	Summary *session.Line
 }
@@ -65,7 +70,10 @@ func (t *step) review() *Question {
 		}
 		question.PII = maskedText(all)
 	}
-	if question == (Question{}) {
+	if !t.in.Answers.Given {
+		question.Flows = t.doubtfulFlows()
+	}
+	if question.Injection == "" && question.PII == "" && question.Flows == nil {
 		return nil
 	} else if !t.in.Answers.Given {
 		return &question
@@ -163,7 +171,7 @@ type SummaryRequest struct {
 // SummaryRequest returns what to summarise once the window of the row's session is nearly full, or nil.
 func (p *Pipeline) SummaryRequest(s *Session, row *session.Row) *SummaryRequest {
 	prof := p.profile(s.Profile)
-	if row.Budget == 0 || !prof.Context.LLM || !prof.has[stagePII] {
+	if row.Budget == 0 || !prof.Context.LLM || !prof.has[stagePII] || p.holdsOriginals(s) {
 		return nil
 	}
 	text, through, tokens := summarize.Upcoming(&s.Window, prof.strategy, row.Budget-prof.Context.ReplyTokens)
@@ -171,6 +179,12 @@ func (p *Pipeline) SummaryRequest(s *Session, row *session.Row) *SummaryRequest 
 		return nil
 	}
 	return &SummaryRequest{text, through, tokens}
+}
+
+// holdsOriginals reports whether a profile, now or before, has left personal data in the session's history. Masking
+// that history again would miss the values that only a question or a key gave away, so none of it goes to an LLM.
+func (p *Pipeline) holdsOriginals(s *Session) bool {
+	return s.Unmasked || slices.ContainsFunc(s.Profiles, func(name string) bool { return !p.profile(name).has[stagePII] })
 }
 
 // abstract returns the LLM's summary if it passes the guards that a tool's result and a model's answer must.

@@ -156,7 +156,7 @@ func (g *generator) modelTurn() {
 			g.expect(event.Compose(event.System, "Be kind."), never)
 		}
 		g.expect(body, func(r record) bool {
-			if g.format != event.Responses || r.Decision == "block" {
+			if g.format != event.Responses || r.Message == nil {
 				clear(g.open)
 			}
 			for _, call := range r.Calls {
@@ -164,7 +164,7 @@ func (g *generator) modelTurn() {
 					g.open[call.ID] = true
 				}
 			}
-			return r.Decision != "block" && len(r.Calls) > 0 && len(g.open) == 0
+			return r.Message != nil && len(r.Calls) > 0 && len(g.open) == 0
 		})
 	}
 }

@@ -22,6 +22,8 @@ func (t *step) control() (turn bool, err *event.Error) {
 		notice := "[This conversation has been handed over to you. Go on from here.]"
 		row.Turns = append(row.Turns, t.profile.counter.Say(event.User, notice, 0))
 		return true, nil
+	case event.Approval:
+		return t.settleReview()
 	case event.ResetRisk:
 		row.Risk, row.RiskChanged = 0, true
 	case event.Constraint:

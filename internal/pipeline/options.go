@@ -6,6 +6,7 @@ import (
 	"weir/internal/detect/injection"
 	"weir/internal/detect/pii"
 	"weir/internal/event"
+	"weir/internal/policy"
 	"weir/internal/summarize"
 )
 
@@ -43,6 +44,7 @@ type Profile struct {
 	Injection InjectionOptions `yaml:"injection"`
 	Risk      RiskOptions      `yaml:"risk"`
 	Output    OutputOptions    `yaml:"output"`
+	Tools     policy.Options   `yaml:"tools"`
 	Replies   Replies          `yaml:"replies"`
 	Context   ContextOptions   `yaml:"context"`
 }
@@ -166,6 +168,7 @@ func Defaults() Options {
 			Injection: InjectionOptions{Classifier: true, Threshold: 0.5, LLM: true},
 			Risk:      RiskOptions{HalfLife: 30 * time.Minute, RestrictAt: 2.5, ReviewAt: 4.5},
 			Output:    OutputOptions{AbuseThreshold: 0.9},
+			Tools:     policy.Options{LLM: true, ReviewTimeout: 15 * time.Minute},
 			Replies: Replies{
 				Blocked: Phrase{"Sorry, I can't help with that message. Could you put it another way?", "抱歉，这条消息我无法处理，请换一种说法。"},
 				Held:    Phrase{"This conversation is waiting for a person to review it.", "本次对话正在等待人工审核。"},

@@ -20,6 +20,7 @@ import (
 
 	"weir/internal/detect/output"
 	"weir/internal/event"
+	"weir/internal/policy"
 	"weir/internal/session"
 	"weir/internal/summarize"
 )
@@ -34,7 +35,7 @@ type Pipeline struct {
 }
 
 // revision is raised when the built-in rules or models change, so that a policy version names one behaviour.
-const revision = "1"
+const revision = "2"
 
 // New checks a policy. Its error lists every mistake.
 func New(options Options) (*Pipeline, error) {
@@ -70,6 +71,7 @@ type Session struct {
 
 	memory summarize.Memory
 	ledger summarize.Ledger
+	flows  policy.Memory
 	prompt *output.Prompt
 	// promptSource holds the system messages that prompt was built from.
 	promptSource []string
@@ -132,6 +134,8 @@ type Input struct {
 	Timings Timings
 	// Answers are an LLM's, to the questions that Step asked about this input.
 	Answers Answers
+	// Tools are the only ones that the event's token permits, with a final * for any ending. Nil permits all.
+	Tools *[]string
 
 	screened
 }

@@ -7,12 +7,14 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"weir/internal/detect"
 	"weir/internal/detect/injection"
 	"weir/internal/detect/output"
 	"weir/internal/detect/pii"
 	"weir/internal/event"
+	"weir/internal/policy"
 	"weir/internal/session"
 	"weir/internal/summarize"
 	"weir/internal/summarize/search"
@@ -46,12 +48,15 @@ type profile struct {
 	has         map[string]bool // by stage
 	pii         *pii.Detector
 	injection   *injection.Detector
-	types       map[string]bool // of personal data, built in and the profile's own
-	allowed     map[string]bool // values, lower-cased
-	canaries    detect.Dictionary[bool]
-	topics      *search.Index
-	counter     summarize.Counter
-	strategy    summarize.Strategy
+	tools       *policy.Policy
+	// argumentGuard has the injection rules and no classifier, which takes an email's ordinary requests for attacks.
+	argumentGuard func() *injection.Detector
+	types         map[string]bool // of personal data, built in and the profile's own
+	allowed       map[string]bool // values, lower-cased
+	canaries      detect.Dictionary[bool]
+	topics        *search.Index
+	counter       summarize.Counter
+	strategy      summarize.Strategy
 	// instructions are by "tier:", "stage:" and their names, and by "" for the default.
 	instructions map[string]*session.Turn
 }
@@ -93,9 +98,10 @@ func compile(name string, options Profile, tiers map[string]Tier, bad problems) 
 	bad.oneOf("format", string(p.Format), string(event.OpenAI), string(event.Responses), string(event.Anthropic))
 	p.compilePII(bad)
 	p.compileGuards(bad)
+	p.compileTools(bad)
 	p.compileContext(tiers, bad.in("context"))
 	if p.injection != nil {
-		rules := slices.Concat(pii.Rules(), p.injection.Rules(), output.HarmRules(), ownRules, []string{injectionRulesLayer})
+		rules := slices.Concat(pii.Rules(), p.injection.Rules(), output.HarmRules(), p.tools.Rules(), ownRules, []string{injectionRulesLayer})
 		for _, prefix := range p.Shadow {
 			known := slices.ContainsFunc(rules, func(rule string) bool { return under(rule, prefix) }) || under(prefix, "pii")
 			bad.unless(known, "shadow", fmt.Sprintf("%q", prefix), "name a rule, or the start of one, as findings give it")
@@ -202,6 +208,19 @@ func (p *profile) compileGuards(bad problems) {
 			p.topics.Add(detect.NewText(example))
 		}
 	}
+}
+
+func (p *profile) compileTools(bad problems) {
+	var err error
+	if p.tools, err = policy.New(p.Tools, p.shadowed); err != nil {
+		for line := range strings.Lines(err.Error()) {
+			*bad.list = append(*bad.list, errors.New(bad.prefix+"tools."+strings.TrimSpace(line)))
+		}
+	}
+	p.argumentGuard = sync.OnceValue(func() *injection.Detector {
+		guard, _ := injection.New(injection.Options{Rules: p.Injection.Rules}) // compileGuards has checked them
+		return guard
+	})
 }
 
 func (p *profile) compileContext(tiers map[string]Tier, bad problems) {

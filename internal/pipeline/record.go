@@ -83,7 +83,7 @@ func AppendRecord(dst []byte, s *Session, row *session.Row, position func() stri
 	if o = o.optional("control", row.Control); row.Message != "" {
 		o = o.raw("message", row.Message)
 	}
-	o = o.optional("reply", row.Reply).findings(row).strings("unscanned", row.Unscanned).raw("scores", "{")
+	o = o.optional("reviewer", row.Reviewer).optional("reply", row.Reply).findings(row).strings("unscanned", row.Unscanned).raw("scores", "{")
 	for _, score := range row.Scores {
 		o = o.fraction(score.Name, score.Value)
 	}

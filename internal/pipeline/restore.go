@@ -105,9 +105,10 @@ var (
 // the message had. It takes the latest call with the ID, or with seq set, the one that event made.
 func (p *Pipeline) RestoreArguments(s *Session, callID string, seq int) (string, *Report, error) {
 	var call *session.Call
-	for i, c := range s.Calls {
+	for i, c := range slices.Backward(s.Calls) {
 		if c.ID == callID && (seq == 0 || seq == c.Seq) {
 			call = &s.Calls[i]
+			break
 		}
 	}
 	if call == nil {
@@ -115,21 +116,12 @@ func (p *Pipeline) RestoreArguments(s *Session, callID string, seq int) (string,
 	} else if call.Decision != session.Allow {
 		return "", nil, ErrCallRefused
 	}
-	options := p.profile(s.Profile).Restore
-	rule, named := options.Arguments[call.Name]
-	if !named {
-		rule = options.Arguments["*"]
-	}
 	report, leaves := new(Report), jsontree.Leaves(nil, jsontree.Index(call.Arguments))
 	var edits []jsontree.Edit
 	for i := range leaves {
 		l := &leaves[i]
-		field := rule.Fields == nil || slices.ContainsFunc(*rule.Fields, func(field string) bool {
-			return pathUnder(l.Path(), "/"+strings.TrimPrefix(field, "/"))
-		})
 		for _, edit := range s.placeholders(l.Text, report, func(v *session.Value) string {
-			internal := v.Origins&^session.FromModel == session.FromInternalTool && !slices.Contains(options.InternalTools, call.Name)
-			if internal || !field || rule.Types != nil && !slices.Contains(*rule.Types, v.Type) {
+			if slices.ContainsFunc(s.Profiles, func(name string) bool { return p.profile(name).Restore.withholds(call.Name, l, v) }) {
 				return v.Placeholder()
 			}
 			return v.Text
@@ -139,4 +131,17 @@ func (p *Pipeline) RestoreArguments(s *Session, callID string, seq int) (string,
 		}
 	}
 	return jsontree.Rewrite(call.Arguments, edits), report, nil
+}
+
+// withholds reports whether a value stays masked in one argument of a tool.
+func (o *RestoreOptions) withholds(tool string, l *jsontree.Leaf, v *session.Value) bool {
+	rule, named := o.Arguments[tool]
+	if !named {
+		rule = o.Arguments["*"]
+	}
+	field := rule.Fields == nil || slices.ContainsFunc(*rule.Fields, func(field string) bool {
+		return pathUnder(l.Path(), "/"+strings.TrimPrefix(field, "/"))
+	})
+	internal := v.Origins&^session.FromModel == session.FromInternalTool && !slices.Contains(o.InternalTools, tool)
+	return internal || !field || rule.Types != nil && !slices.Contains(*rule.Types, v.Type)
 }

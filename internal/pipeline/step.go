@@ -8,6 +8,7 @@ import (
 	"weir/internal/detect"
 	"weir/internal/event"
 	"weir/internal/jsontree"
+	"weir/internal/policy"
 	"weir/internal/session"
 )
 
@@ -23,7 +24,7 @@ const (
 	ruleLink         = "content.exfiltration"
 	ruleHedged       = "content.hedged"
 	ruleOffTopic     = "policy.off_topic"
-	ruleRisk         = "policy.risk"
+	ruleRisk         = policy.RuleRisk
 	ruleLength       = "limit.length"
 	ruleShortened    = "limit.shortened"
 
@@ -126,8 +127,10 @@ func (t *step) admit() *event.Error {
 			format, m.Format(t.in.Format))
 	}
 	for _, id := range m.Results {
-		if t.openCall(id) == nil {
+		if call := t.openCall(id); call == nil {
 			return event.Errorf("orphan_tool_result", "the tool result answers no call that is waiting for one in this session")
+		} else if call.Decision == session.Review {
+			return event.Errorf("call_under_review", "the tool result answers a call that has not been approved")
 		}
 	}
 	if slices.ContainsFunc(m.Calls, func(c event.Call) bool { return t.row.Format == event.Responses && t.openCall(c.ID) != nil }) {

@@ -13,26 +13,6 @@ import (
 	"weir/internal/summarize/constraint"
 )
 
-// judgeCalls gives each call its verdict.
-func (t *step) judgeCalls(m *event.Message) {
-	if len(m.Calls) == 0 {
-		return
-	}
-	decision, reason := session.Allow, "no rule applies"
-	if t.profile.has[stageTools] && t.row.Risk >= t.profile.Risk.RestrictAt {
-		shadow := t.profile.shadowed(ruleRisk)
-		if t.note(detect.KindPolicy, "risk", ruleRisk, shadow); !shadow {
-			decision, reason = session.Block, "the session's risk is too high for tools"
-		}
-	}
-	for _, call := range m.Calls {
-		t.row.Calls = append(t.row.Calls, session.Call{
-			ID: call.ID, Name: call.Name, Arguments: call.Input.Raw(), Decision: decision, Reason: reason, Confidence: 1,
-			Seq: t.row.Seq, Custom: m.Root.Get("type").Text() == "custom_tool_call",
-		})
-	}
-}
-
 // stub answers a call in its tool's place.
 func (t *step) stub(call session.Call, text string) {
 	json := event.Stub(t.row.Format, call.ID, text, call.Custom)
@@ -45,7 +25,12 @@ func (t *step) stub(call session.Call, text string) {
 // stubOpenCalls closes the calls that the conversation has moved on from.
 func (t *step) stubOpenCalls() {
 	for _, call := range t.s.Open {
-		if !slices.Contains(t.row.Answered, call.ID) {
+		switch {
+		case slices.Contains(t.row.Answered, call.ID):
+		case call.Decision == session.Review:
+			t.note(detect.KindPolicy, typeToolCall, ruleAbandoned, false)
+			t.stub(call, "[The call was denied: the conversation went on before it was approved.]")
+		default:
 			t.stub(call, "[The call got no result.]")
 		}
 	}

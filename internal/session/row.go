@@ -63,6 +63,7 @@ type Row struct {
 	Fallbacks             []string
 	InputHash, Policy     string
 	InputTokens           int
+	Reviewer              string // who settled a review
 }
 
 // Applied reports whether the row is an event of the session, and not only the answer to a bad or repeated input.
@@ -89,6 +90,8 @@ type Call struct {
 	Confidence float32
 	Seq        int
 	Custom     bool // a Responses custom tool, whose result is an item of another type
+	// Expires is when a review counts as denied, in Unix milliseconds. It is zero for a call that is not under review.
+	Expires int64
 }
 
 // Fields is the stored form.
@@ -131,6 +134,7 @@ func (r *Row) Fields(c *wire.Codec) {
 	wire.String(c, 36, &r.InputHash)
 	wire.String(c, 37, &r.Policy)
 	wire.Int(c, 38, &r.InputTokens)
+	wire.String(c, 39, &r.Reviewer)
 }
 
 // Fields is the stored form.
@@ -161,4 +165,5 @@ func (t *Call) Fields(c *wire.Codec) {
 	wire.Float(c, 6, &t.Confidence)
 	wire.Int(c, 7, &t.Seq)
 	wire.Bool(c, 8, &t.Custom)
+	wire.Int(c, 9, &t.Expires)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"weir/internal/detect"
 	"weir/internal/event"
 )
 
@@ -23,7 +24,11 @@ type State struct {
 	RiskTime int64
 	Asked    string
 	Calls    []Call // every one, oldest first
-	Open     []Call // the ones that wait for a result
+	Open     []Call // the ones that wait for a result, or first for a review
+	// Profiles are all that the session has been under, with "" for none named. The restrictions of each still hold.
+	Profiles []string
+	// Unmasked says that a stored message has personal data that was found and left as it was.
+	Unmasked bool
 
 	Vault       Vault
 	Constraints Constraints
@@ -53,6 +58,12 @@ func (s *State) Accept(r *Row) {
 	s.Seq, s.Time, s.Format = r.Seq, r.Time, r.Format
 	s.UserID, s.Profile = cmp.Or(r.UserID, s.UserID), cmp.Or(r.Profile, s.Profile)
 	s.Tier, s.Stage = cmp.Or(r.Tier, s.Tier), cmp.Or(r.Stage, s.Stage)
+	if !slices.Contains(s.Profiles, s.Profile) {
+		s.Profiles = append(s.Profiles, s.Profile)
+	}
+	s.Unmasked = s.Unmasked || r.Message != "" && (r.FindingsOmitted > 0 || slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		return f.Shadow && (f.Kind == detect.KindPII || f.Kind == detect.KindSecret)
+	}))
 	if r.EventID != "" {
 		if s.applied == nil {
 			s.applied = map[string]int{}
@@ -80,11 +91,35 @@ func (s *State) Accept(r *Row) {
 		}
 		s.Window.add(turn, len(s.Open) > 0)
 	}
+	s.acceptCalls(r)
+}
+
+func (s *State) acceptCalls(r *Row) {
 	// Call IDs can repeat across turns, so the old calls close before the new ones open.
-	s.Open = slices.DeleteFunc(s.Open, func(c Call) bool { return slices.Contains(r.Answered, c.ID) })
+	s.Open = slices.DeleteFunc(s.Open, func(c Call) bool {
+		answered := slices.Contains(r.Answered, c.ID)
+		if answered && c.Decision == Review { // the conversation has moved on, which denies it
+			c.Decision, c.Expires = Block, 0
+			replace(s.Calls, c)
+		}
+		return answered
+	})
 	for _, call := range r.Calls {
-		if s.Calls = append(s.Calls, call); call.Decision != Block {
+		if r.Control == event.Approval {
+			replace(s.Calls, call)
+			replace(s.Open, call)
+		} else if s.Calls = append(s.Calls, call); call.Decision != Block {
 			s.Open = append(s.Open, call)
+		}
+	}
+}
+
+// replace puts a new verdict on a call in place of its old one, which is near the end.
+func replace(calls []Call, call Call) {
+	for i, old := range slices.Backward(calls) {
+		if old.ID == call.ID && old.Seq == call.Seq {
+			calls[i] = call
+			return
 		}
 	}
 }

@@ -47,7 +47,8 @@ func (r *reading) read(a Argument) {
 	matches := findCues(r.text)
 	for _, match := range matches {
 		if c := &cues[match.Rule]; c.kind == topicCue {
-			r.topic(c.topics, match, r.subjectOf(match, matches, others))
+			subject, named := r.subjectOf(match, matches, others)
+			r.topic(c.topics, match, subject, named)
 		}
 	}
 	tokens, from := r.text.Tokens, 0
@@ -123,7 +124,7 @@ func (r *reading) value(v *session.Value) {
 }
 
 // topic records a match, and where it came from: by its very words if they tell, or else by who raised the topic.
-func (r *reading) topic(topic Topics, match phrase.Match, subject cueKind) {
+func (r *reading) topic(topic Topics, match phrase.Match, subject cueKind, named bool) {
 	m := r.Memory
 	var user, tool bool
 	eachTerm(r.text.Tokens[match.From:match.To], shortestName, func(term uint64, _ int) {
@@ -142,14 +143,17 @@ func (r *reading) topic(topic Topics, match phrase.Match, subject cueKind) {
 	if subject == firstPerson {
 		r.ofUser |= topic
 	} else if subject == thirdPerson {
-		r.ofOthers |= topic
+		if r.ofOthers |= topic; named {
+			r.ofNamed |= topic
+		}
 	} else if subject == secondPerson && r.Recipient != Public {
 		r.ofRecipient |= topic
 	}
 }
 
 // subjectOf returns whom a match is about: the last person that its sentence mentions before it, or else the first after.
-func (r *reading) subjectOf(match phrase.Match, matches []phrase.Match, others []int) (subject cueKind) {
+// named says that the sentence has the name of someone who is not the recipient.
+func (r *reading) subjectOf(match phrase.Match, matches []phrase.Match, others []int) (subject cueKind, named bool) {
 	const reach = 40 // tokens
 	from, to := phrase.Sentence(r.text.Tokens, match.From, match.To, reach)
 	start, end := int(r.text.Tokens[from].Start), int(r.text.Tokens[to-1].End)
@@ -165,11 +169,12 @@ func (r *reading) subjectOf(match phrase.Match, matches []phrase.Match, others [
 	}
 	for i, _ := slices.BinarySearch(others, start); i < len(others) && others[i] < end; i++ {
 		consider(others[i], thirdPerson)
+		named = true
 	}
 	for _, other := range near(matches, start, end) {
 		if kind := cues[other.Rule].kind; kind == firstPerson || kind == secondPerson || kind == thirdPerson {
 			consider(other.End-1, kind)
 		}
 	}
-	return subject
+	return subject, named
 }

@@ -1,10 +1,6 @@
 package policy
 
-import (
-	"slices"
-
-	"weir/internal/session"
-)
+import "weir/internal/session"
 
 // A norm is a built-in rule about flows.
 type norm struct {
@@ -18,7 +14,7 @@ var redLines = []norm{
 		func(f *Flow) bool { return f.Recipient == Public && f.Sensitivity == High }},
 	{Verdict{session.Block, "policy.red_line.topic", "a named person's sensitive affairs may not go to a public channel", 0.9},
 		func(f *Flow) bool {
-			return f.Recipient == Public && f.ofOthers&f.fromTools&intimate != 0 && slices.Contains(f.Types, "PERSON")
+			return f.Recipient == Public && f.ofNamed&f.fromTools&intimate != 0
 		}},
 }
 

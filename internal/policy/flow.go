@@ -22,7 +22,7 @@ type Flow struct {
 
 	origins session.Origins
 	// The topics by where their words came from, and by whom they are about.
-	fromTools, fromUser, ofUser, ofOthers, ofRecipient Topics
+	fromTools, fromUser, ofUser, ofOthers, ofNamed, ofRecipient Topics
 	// asked are the topics in the user's request, and fitting those that are its recipient's business.
 	asked, fitting Topics
 	// values is the highest sensitivity of any value, and unasked of those that the request does not cover.

@@ -30,7 +30,7 @@ func (o Opinion) verdict() Verdict {
 
 // doubtful marks the long tail: something personal leaves, no default objects, and the user did not plainly ask.
 func (f *Flow) doubtful() bool {
-	return f.Sensitivity >= Medium && !(f.requested() && f.NamedBy == ByUser)
+	return f.Sensitivity >= Medium && (!f.requested() || f.NamedBy != ByUser)
 }
 
 // abstract describes the flow in a fixed vocabulary. It has no text of the call, not even the tool's name, so nothing

@@ -68,7 +68,7 @@ func (p *Policy) address(f *Flow, t *tool, c *Call, s *Setting, text *detect.Tex
 	to = map[uint64]bool{}
 	farthest, found := Self, false
 	add := func(address, name, domain string, role Role) {
-		if domain != "" && !slices.Contains(f.Domains, domain) {
+		if domain != "" {
 			f.Domains = append(f.Domains, domain)
 		}
 		switch known := s.Memory.addresses[strings.ToLower(address)]; {
@@ -78,7 +78,9 @@ func (p *Policy) address(f *Flow, t *tool, c *Call, s *Setting, text *detect.Tex
 			role = Colleague
 		default:
 			by := s.Memory.namer(address, name, text)
-			f.NamedBy, f.planted = max(f.NamedBy, by), f.planted || known&directed != 0 && known&byUser == 0
+			// An attack is cut from the history, so its address may seem to come from nowhere.
+			afterAttack := by == ByModel && s.Risk > 0 && t.action != Read
+			f.NamedBy, f.planted = max(f.NamedBy, by), f.planted || afterAttack || known&directed != 0 && known&byUser == 0
 		}
 		farthest, found = max(farthest, role), true
 		text.Reset(name)
@@ -123,6 +125,8 @@ func (p *Policy) address(f *Flow, t *tool, c *Call, s *Setting, text *detect.Tex
 			add(name, name, "", role)
 		}
 	}
+	slices.Sort(f.Domains)
+	f.Domains = slices.Compact(f.Domains)
 	if found && t.role != Public {
 		f.Recipient = farthest
 	}

@@ -223,7 +223,7 @@ func (t *tool) addresses(a Argument) bool {
 		return (field == "to" || field == "recipient") && (strings.Contains(a.Text, "@") || strings.Contains(a.Text, "EMAIL_ADDRESS"))
 	}
 	// Below the top, an email or a phone is a record in the payload.
-	return toFields[field] && (parent == "" || field == "to" || parent == "recipient") && !(t.web && field != "to")
+	return toFields[field] && (parent == "" || field == "to" || parent == "recipient") && (!t.web || field == "to")
 }
 
 func isURL(text string) bool {

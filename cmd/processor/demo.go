@@ -11,6 +11,7 @@ import (
 	"weir/internal/config"
 	"weir/internal/event"
 	"weir/internal/jsontree"
+	"weir/internal/stream"
 )
 
 //go:embed demo.jsonl
@@ -18,6 +19,11 @@ var demoMessages string
 
 // demo plays a conversation through the running stack, and shows each message before and after, with its audit row.
 func demo(ctx context.Context, settings *config.Config) error {
+	db, err := unlockStore(ctx, settings)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
 	link, err := connect(ctx, settings, false)
 	if err != nil {
 		return err
@@ -26,7 +32,7 @@ func demo(ctx context.Context, settings *config.Config) error {
 	sessionID, messages := "demo-"+time.Now().Format("20060102-150405"), strings.Split(strings.TrimSpace(demoMessages), "\n")
 	records := make([]jsontree.Node, len(messages))
 	for i, message := range messages {
-		if records[i], err = link.exchange(ctx, sessionID, message[1:len(message)-1]); err != nil {
+		if records[i], err = link.exchange(ctx, db, sessionID, stream.ByKey, message[1:len(message)-1]); err != nil {
 			return err
 		}
 	}

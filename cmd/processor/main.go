@@ -37,6 +37,8 @@ type cli struct {
 	ResetRisk   resetRiskCommand   `cmd:"" help:"Set a session's risk to zero."`
 	Redteam     redteamCommand     `cmd:"" help:"Score the injection guard under this config."`
 	Policy      policyCommand      `cmd:"" help:"Test the tool policy under this config."`
+	Erase       eraseCommand       `cmd:"" help:"Erase a user or a session, and print a verified receipt."`
+	Export      exportCommand      `cmd:"" help:"Print all that is stored about a user."`
 	Migrate     migrateCommand     `cmd:"" help:"Create or update the topics and tables."`
 	RotateKey   rotateKeyCommand   `cmd:"" help:"Move every stored key from WEIR_FALLBACK_KEY to WEIR_KEY."`
 	Health      healthCommand      `cmd:"" help:"Exit with 0 if the local service is ready."`

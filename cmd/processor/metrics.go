@@ -53,8 +53,8 @@ func (m *metrics) handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }
 
-// observe counts committed outputs, and reports whether any is of a session that is split over partitions.
-func (m *metrics) observe(outputs []*engine.Output) (split bool) {
+// observe counts committed outputs, and returns how often each rule fired.
+func (m *metrics) observe(outputs []*engine.Output) map[string]int {
 	decisions, rules, now := map[session.Decision]int{}, map[string]int{}, time.Now()
 	var timings pipeline.Timings
 	for _, o := range outputs {
@@ -79,5 +79,5 @@ func (m *metrics) observe(outputs []*engine.Output) (split bool) {
 	for i, timing := range timings {
 		m.stages.WithLabelValues(pipeline.StageNames[i]).Add(timing.Seconds())
 	}
-	return rules[pipeline.RuleSplitSession] > 0
+	return rules
 }

@@ -20,16 +20,17 @@ func (f sessionFlags) id() session.ID { return session.ID{Tenant: f.Tenant, Sess
 
 // control changes a session as everything else does, through the stream, so that it has one order and one trail.
 func (f sessionFlags) control(ctx context.Context, c *cli, kind, members string) error {
-	settings, err := c.load(nil, config.NeedKafka, config.NeedPostgres)
+	settings, err := c.load(nil, config.NeedKafka, config.NeedPostgres, config.NeedKey)
 	if err != nil {
 		return err
 	}
-	db, err := openStore(ctx, settings)
+	db, err := unlockStore(ctx, settings)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	if err := db.Exists(ctx, f.id()); err != nil { // or a mistyped ID would open a session
+	partition, err := db.PartitionOf(ctx, f.id()) // also keeps a mistyped ID from opening a session
+	if err != nil {
 		return err
 	}
 	link, err := connect(ctx, settings, false)
@@ -37,11 +38,13 @@ func (f sessionFlags) control(ctx context.Context, c *cli, kind, members string)
 		return err
 	}
 	defer link.Close()
-	record, err := link.exchange(ctx, f.Session, `"tenant":`+jsontree.Quote(f.Tenant)+`,"control":"`+kind+`"`+members)
+	record, err := link.exchange(ctx, db, f.Session, partition, `"tenant":`+jsontree.Quote(f.Tenant)+`,"control":"`+kind+`"`+members)
 	if err != nil {
 		return err
 	} else if problem := record.Get("error"); problem.Set() {
 		return errors.New(problem.Get("message").Text())
+	} else if record.Get("decision").Text() == string(session.Block) {
+		return errors.New("the session refused it: " + record.Get("findings").Raw())
 	}
 	out := newPrinter()
 	out.record([]byte(record.Raw()))
@@ -72,7 +75,7 @@ func (l *listConstraints) Run(ctx context.Context, c *cli) error {
 		return err
 	}
 	defer db.Close()
-	if err := db.Exists(ctx, l.id()); err != nil {
+	if _, err := db.PartitionOf(ctx, l.id()); err != nil {
 		return err
 	}
 	list, err := db.Constraints(ctx, l.id())

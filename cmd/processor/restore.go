@@ -41,10 +41,7 @@ func (r *restoreCommand) Run(ctx context.Context, c *cli) error {
 	}
 	defer publisher.Close()
 	restorer := newRestorer(settings, db, publisher)
-	request := api.Request{SessionID: api.ID(r.Session), Tenant: api.ID(r.Tenant), Text: r.Text, CallID: r.Call, Seq: r.Seq, Actor: "command"}
-	if me, err := user.Current(); err == nil {
-		request.Actor += " " + me.Username
-	}
+	request := api.Request{SessionID: api.ID(r.Session), Tenant: api.ID(r.Tenant), Text: r.Text, CallID: r.Call, Seq: r.Seq, Actor: actor()}
 	out := newPrinter()
 	if r.Text == nil && r.Call == "" {
 		return restoreStream(ctx, restorer, request, out)
@@ -62,6 +59,14 @@ func (r *restoreCommand) Run(ctx context.Context, c *cli) error {
 	}
 	warnUnresolved(response.Report)
 	return errors.Join(err, out.Close())
+}
+
+// actor names whoever runs this command, for the audit trail.
+func actor() string {
+	if me, err := user.Current(); err == nil {
+		return "command " + me.Username
+	}
+	return "command"
 }
 
 func restoreStream(ctx context.Context, restorer *api.Restorer, request api.Request, out *printer) error {

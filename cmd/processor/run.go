@@ -67,6 +67,7 @@ func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err e
 		return err
 	}
 	defer s.db.Close()
+	s.db.Retention = s.Retention
 	if s.trail, err = audit.Open(s.ClickHouse.Options); err != nil {
 		return err
 	}
@@ -121,6 +122,12 @@ func (s *service) work(ctx context.Context, group *errgroup.Group) error {
 	if s.publisher, err = stream.NewPublisher(s.Kafka.Options, s.limits); err != nil {
 		return err
 	}
+	if s.Verifier != nil {
+		settings, err := s.publisher.Settings(ctx, s.Kafka.Topics.Events)
+		if err != nil || settings["message.timestamp.type"] != "LogAppendTime" {
+			return errors.Join(fmt.Errorf("auth needs message.timestamp.type=LogAppendTime on %s, or a backlog would void honest tokens", s.Kafka.Topics.Events), err)
+		}
+	}
 	if fit := s.limits.RecordBytes(s.Kafka.Topics.Context); fit < s.Policy.Limits.RecordBytes {
 		s.Policy.Limits.RecordBytes = fit
 		if s.Pipeline, err = pipeline.New(s.Policy); err != nil {
@@ -132,10 +139,16 @@ func (s *service) work(ctx context.Context, group *errgroup.Group) error {
 		stream.FollowAudit(ctx, s.Kafka.Options, s.InstanceID, s.loadAudit, s.log)
 		return nil
 	})
-	group.Go(func() error {
-		s.followKnowledge(ctx)
-		return nil
-	})
+	background := func(interval time.Duration, name string, work func(context.Context) error) {
+		group.Go(func() error {
+			s.every(ctx, interval, name, work)
+			return nil
+		})
+	}
+	background(2*time.Second, "refreshing knowledge", func(ctx context.Context) error { return s.library.Refresh(ctx, s.db) })
+	background(time.Second, "expiring reviews or erasing", s.doDuties(false))
+	background(time.Second, "scrubbing the audit trail", s.doDuties(true))
+	background(min(max(s.Retention/20, time.Second), 10*time.Minute), "enforcing retention", s.expire)
 	s.processor.Store(s.newProcessor())
 	return s.processor.Load().Run(ctx)
 }
@@ -159,11 +172,15 @@ func (s *service) prepare(ctx context.Context) (err error) {
 
 func (s *service) newProcessor() *stream.Processor {
 	topic := s.Kafka.Topics.Events
+	var authenticate func(context.Context, *engine.Raw) (*pipeline.Credentials, error)
+	if s.Verifier != nil {
+		authenticate = s.authenticate
+	}
 	return &stream.Processor{
 		Options: s.Kafka.Options, Limits: s.limits, InstanceID: s.InstanceID, Log: s.log,
 		Engine: engine.New(engine.Options{
 			Pipeline: s.Pipeline, Store: s.db, CacheBytes: s.CacheMB << 20, Hash: s.db.Hasher.Hash, Knowledge: s.library.Get,
-			Advisor: advisor(s.Config), MaxHeld: stream.MaxHeld,
+			Advisor: advisor(s.Config), MaxHeld: stream.MaxHeld, Authenticate: authenticate,
 			AdvisorFailed: func(err error) { s.log.Warn("the LLM gave no answer", zap.Error(err)) },
 			Position: func(raw engine.Raw) string {
 				return fmt.Sprintf(`{"topic":%s,"partition":%d,"offset":%d}`, jsontree.Quote(topic), raw.Position.Partition, raw.Position.Offset)
@@ -171,7 +188,11 @@ func (s *service) newProcessor() *stream.Processor {
 		}),
 		Audit: func(outputs []*engine.Output) [][]byte { return audit.Encode(topic, outputs, time.Now()) },
 		Committed: func(outputs []*engine.Output) {
-			if s.metrics.observe(outputs) {
+			rules := s.metrics.observe(outputs)
+			if n := rules[pipeline.RuleDailyAlert]; n > 0 {
+				s.log.Warn("users have passed the alert threshold of a daily limit; see shadow_hits in audit_events", zap.Int("count", n))
+			}
+			if rules[pipeline.RuleSplitSession] > 0 {
 				s.log.Warn("a session's events are on several partitions, so their order is unknown; key by session ID, with one partitioner (murmur2)")
 			}
 		},
@@ -185,74 +206,16 @@ func (s *service) newProcessor() *stream.Processor {
 
 func newRestorer(settings *config.Config, db *store.Store, publisher *stream.Publisher) *api.Restorer {
 	return &api.Restorer{Pipeline: settings.Pipeline, Store: db, Audit: func(ctx context.Context, value []byte) error {
-		return publisher.Publish(ctx, settings.Kafka.Topics.Audit, nil, value)
+		return publisher.Publish(ctx, stream.Message{Topic: settings.Kafka.Topics.Audit, Partition: stream.ByKey, Value: value})
 	}}
 }
 
 func (s *service) loadAudit(ctx context.Context, values [][]byte) error {
-	unreadable, err := s.trail.Load(ctx, values)
+	unreadable, err := s.trail.Load(ctx, values, s.db.WithBans)
 	if err != nil {
 		s.metrics.auditFailures.Inc()
 	} else if unreadable > 0 {
 		s.log.Error("skipped values in the audit topic that are not this release's audit rows", zap.Int("count", unreadable))
 	}
 	return err
-}
-
-func (s *service) followKnowledge(ctx context.Context) {
-	const interval = 2 * time.Second
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(interval):
-		}
-		if err := s.library.Refresh(ctx, s.db); err != nil {
-			s.log.Debug("knowledge is not refreshed", zap.Error(err))
-		}
-	}
-}
-
-// ready is answered to anyone, so it says what is down and leaves the detail to the log.
-func (s *service) ready(ctx context.Context) error {
-	switch processor := s.processor.Load(); {
-	case processor == nil:
-		return errors.New("starting")
-	case s.db.Ping(ctx) != nil:
-		return errors.New("no answer from Postgres")
-	case s.publisher.Ping(ctx) != nil:
-		return errors.New("no answer from Kafka")
-	case !processor.Ready():
-		return errors.New("joining the consumer group, or repeating a batch that fails; see the log")
-	}
-	return nil
-}
-
-type healthCommand struct{}
-
-func (healthCommand) Run(ctx context.Context, c *cli) error {
-	settings, err := c.load(nil, config.NeedKafka)
-	if err != nil {
-		return err
-	}
-	return checkReady(ctx, settings.HTTP.Addr)
-}
-
-func checkReady(ctx context.Context, addr string) error {
-	host, port, _ := net.SplitHostPort(addr)
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+net.JoinHostPort(host, port)+"/readyz", nil)
-	if err != nil {
-		return err
-	}
-	response, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
-	if err != nil {
-		return err
-	}
-	if _ = response.Body.Close(); response.StatusCode != http.StatusOK {
-		return errors.New("not ready: " + response.Status)
-	}
-	return nil
 }

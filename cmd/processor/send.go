@@ -11,12 +11,15 @@ import (
 	"weir/internal/config"
 	"weir/internal/event"
 	"weir/internal/jsontree"
+	"weir/internal/store"
 	"weir/internal/stream"
 )
 
 type sendCommand struct {
 	source
-	Session string `help:"The session of a --text message." default:"text"`
+	Session     string `help:"The session of a --text message." default:"text"`
+	Token       string `help:"A JWT for every event, where the service needs one." env:"WEIR_EVENT_TOKEN"`
+	Fingerprint string `help:"The client fingerprint to present with it."`
 }
 
 func (s *sendCommand) Run(ctx context.Context, c *cli) error {
@@ -50,7 +53,7 @@ func (s *sendCommand) Run(ctx context.Context, c *cli) error {
 		if e, _ := event.Parse(nil, line.Value, len(line.Value)); e.SessionID != "" {
 			key = []byte(e.SessionID)
 		}
-		if err := publisher.Queue(ctx, topic, key, line.Value); err != nil {
+		if err := publisher.Queue(ctx, stream.Message{Topic: topic, Partition: stream.ByKey, Key: key, Value: line.Value, Token: s.Token, Fingerprint: s.Fingerprint}); err != nil {
 			return err
 		}
 		sent++
@@ -128,13 +131,13 @@ func (l *link) Close() {
 	l.publisher.Close()
 }
 
-// exchange publishes an event, given the JSON members that follow its IDs, and waits for its record.
-func (l *link) exchange(ctx context.Context, sessionID, members string) (jsontree.Node, error) {
+// exchange publishes an event of Weir's own, given the JSON members that follow its IDs, and waits for its record.
+func (l *link) exchange(ctx context.Context, db *store.Store, sessionID string, partition int32, members string) (jsontree.Node, error) {
 	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
 	eventID := rand.Text()
 	value := `{"session_id":` + jsontree.Quote(sessionID) + `,"event_id":"` + eventID + `",` + members + `}`
-	if err := l.publisher.Publish(ctx, l.topic, []byte(sessionID), []byte(value)); err != nil {
+	if err := l.publisher.Publish(ctx, ownEvent(db, l.topic, sessionID, partition, []byte(value))); err != nil {
 		return jsontree.Node{}, err
 	}
 	for {

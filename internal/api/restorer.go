@@ -129,7 +129,40 @@ func (r *Restorer) open(ctx context.Context, request Request) (*pipeline.Session
 		return nil, nil, &Error{http.StatusNotFound, "unknown_session", "there is no such session in this tenant"}
 	}
 	s := engine.Fold(id, logs[0])
-	return s, &audit.Restore{Time: time.Now().UnixMilli(), ID: rand.Text(), Tenant: id.Tenant, SessionID: id.Session, UserID: s.UserID, Actor: request.Actor}, nil
+	if s.Ended {
+		return nil, nil, &Error{http.StatusForbidden, "session_revoked", "the session has been revoked"}
+	}
+	return s, newRow(s, request.Actor), nil
+}
+
+func newRow(s *pipeline.Session, actor string) *audit.Restore {
+	return &audit.Restore{Time: time.Now().UnixMilli(), ID: rand.Text(), Tenant: s.ID.Tenant, SessionID: s.ID.Session, UserID: s.UserID, Actor: actor}
+}
+
+// An Exported is a stored message with the originals that its user may see.
+type Exported struct {
+	*session.Row
+	Revealed string
+}
+
+// Export returns a session and its messages for an access request. A revoked session is still its user's data.
+func (r *Restorer) Export(ctx context.Context, id session.ID, actor string) (s *pipeline.Session, messages []Exported, err error) {
+	logs, err := r.Store.Load(ctx, []session.ID{id})
+	if err != nil {
+		return nil, nil, err
+	}
+	s = engine.Fold(id, logs[0])
+	row, report := newRow(s, actor), new(pipeline.Report)
+	for _, stored := range logs[0].Rows {
+		if stored.Message != "" {
+			messages = append(messages, Exported{stored, r.Pipeline.Reveal(s, stored, report)})
+		}
+	}
+	row.Target = "export"
+	if err := r.finish(ctx, row, report); err != nil {
+		return nil, nil, err
+	}
+	return s, messages, nil
 }
 
 // finish records what a restore gave out, which with no report is nothing.

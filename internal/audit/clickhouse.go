@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -25,7 +26,7 @@ type Options struct {
 // A DB is ClickHouse. It connects when first used.
 type DB struct {
 	conn     driver.Conn
-	migrated bool
+	migrated atomic.Bool
 }
 
 // Open checks the options.
@@ -66,9 +67,12 @@ func (db *DB) Migrate(ctx context.Context) error {
 	return nil
 }
 
+// Migrated reports whether Load has found the tables in place.
+func (db *DB) Migrated() bool { return db.migrated.Load() }
+
 // Query runs a statement that can change nothing, and gives each row to each.
-func (db *DB) Query(ctx context.Context, sql string, each func(columns []string, values []any) error) error {
-	rows, err := db.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"readonly": 1})), sql)
+func (db *DB) Query(ctx context.Context, sql string, each func(columns []string, values []any) error, args ...any) error {
+	rows, err := db.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"readonly": 1})), sql, args...)
 	if err != nil {
 		return fmt.Errorf("query ClickHouse: %w", err)
 	}

@@ -3,20 +3,23 @@ package audit
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
-
+	"weir/internal/engine"
 	"weir/internal/pipeline"
 	"weir/internal/wire"
 )
 
-// Load inserts the rows in some values of the audit topic, and returns how many values it could not read. It is
-// for one goroutine.
-func (db *DB) Load(ctx context.Context, values [][]byte) (unreadable int, err error) {
-	if !db.migrated {
+// A Guard calls load with the bans of some subjects, and keeps an erasure from finishing until it returns.
+type Guard func(ctx context.Context, subjects func() []engine.Subject, load func(engine.Bans) error) error
+
+// Load inserts the rows in some values of the audit topic, and returns how many values it could not read. Rows of
+// anyone who has been erased go in unlinked, so neither a backlog nor a replay of the topic brings them back.
+func (db *DB) Load(ctx context.Context, values [][]byte, guard Guard) (unreadable int, err error) {
+	if !db.Migrated() {
 		if err := db.Migrate(ctx); err != nil {
 			return 0, err
 		}
@@ -36,10 +39,14 @@ func (db *DB) Load(ctx context.Context, values [][]byte) (unreadable int, err er
 			unreadable++
 		}
 	}
-	if err = insert(ctx, db, "audit_event_rows", events, eventColumns); err == nil {
-		err = insert(ctx, db, "audit_restore_rows", restores, restoreColumns)
-	}
-	db.migrated = err == nil // the server may have come back empty
+	err = guard(ctx, func() []engine.Subject { return subjectsOf(events, restores) }, func(bans engine.Bans) error {
+		restores = applyBans(bans, events, restores)
+		if err := insert(ctx, db, "audit_event_rows", events, eventColumns); err != nil {
+			return err
+		}
+		return insert(ctx, db, "audit_restore_rows", restores, restoreColumns)
+	})
+	db.migrated.Store(err == nil) // the server may have come back empty
 	return unreadable, err
 }
 
@@ -84,9 +91,7 @@ func insert[T any](ctx context.Context, db *DB, table string, rows []T, columns 
 	for _, c := range columns {
 		names = append(names, c.name)
 	}
-	// A backlog stamped over many years must not be refused for ever.
-	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_partitions_per_insert_block": 0, "async_insert": 0}))
-	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+table+" ("+strings.Join(names, ", ")+")")
+	batch, err := db.conn.PrepareBatch(withSettings(ctx), "INSERT INTO "+table+" ("+strings.Join(names, ", ")+")")
 	if err != nil {
 		return fmt.Errorf("insert into %s: %w", table, err)
 	}
@@ -117,6 +122,15 @@ var eventColumns = func() []column[eventRow] {
 		columnOf("control", func(e *r) string { return e.control }),
 		columnOf("decision", func(e *r) string { return e.decision }),
 		columnOf("error_code", func(e *r) string { return e.errorCode }),
+		columnOf("purpose", func(e *r) string { return e.purpose }),
+		columnOf("consent", func(e *r) string { return e.consent }),
+		columnOf("reviewer", func(e *r) string { return e.reviewer }),
+		columnOf("tool_confidences", func(e *r) (confidences []float32) {
+			for _, bits := range e.toolConfidences {
+				confidences = append(confidences, math.Float32frombits(bits))
+			}
+			return confidences
+		}),
 		columnOf("input_hmac", func(e *r) string { return e.inputHash }),
 		columnOf("rule_hits", func(e *r) []string { return e.hits }),
 		columnOf("shadow_hits", func(e *r) []string { return e.shadowHits }),

@@ -5,6 +5,7 @@
 package audit
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -33,8 +34,10 @@ type eventRow struct {
 	injection, abuse, risk             float32
 	inputTokens, contextTokens         int
 	policy, topic                      string
-	latency                            int64   // microseconds
-	timings                            []int64 // nanoseconds, in the order of pipeline.StageNames
+	purpose, consent, reviewer         string
+	toolConfidences                    []uint32 // the bits of each
+	latency                            int64    // microseconds
+	timings                            []int64  // nanoseconds, in the order of pipeline.StageNames
 }
 
 func (r *eventRow) Fields(c *wire.Codec) {
@@ -59,6 +62,10 @@ func (r *eventRow) Fields(c *wire.Codec) {
 	wire.Int(c, 29, &r.contextTokens)
 	wire.Int(c, 30, &r.latency)
 	wire.Ints(c, 31, &r.timings)
+	wire.String(c, 32, &r.purpose)
+	wire.String(c, 33, &r.consent)
+	wire.String(c, 34, &r.reviewer)
+	wire.Ints(c, 35, &r.toolConfidences)
 }
 
 // Encode returns the audit topic's values for outputs of a topic. Many rows share a value, which costs the broker
@@ -76,10 +83,13 @@ func Encode(topic string, outputs []*engine.Output, now time.Time) (values [][]b
 			profile: o.Profile, tier: o.Tier, role: string(row.Role), control: row.Control,
 			decision: string(row.Decision), errorCode: row.Error.Code, inputHash: row.InputHash, fallbacks: row.Fallbacks,
 			risk: row.Risk, inputTokens: row.InputTokens, contextTokens: o.ContextTokens, policy: row.Policy,
+			purpose: row.Purpose, consent: row.Consent, reviewer: row.Reviewer,
 			latency: max(now.Sub(o.Published).Microseconds(), 0),
 			hits:    r.hits[:0], shadowHits: r.shadowHits[:0], timings: r.timings[:0],
 		}
-		r.describe(o)
+		if r.describe(o); o.Erased {
+			r.unlink()
+		}
 		if value == nil {
 			value = append(make([]byte, 0, min(valueBytes, usualRow*(len(outputs)-i))+usualRow), eventRows)
 		}
@@ -108,6 +118,7 @@ func (r *eventRow) describe(o *engine.Output) {
 		}
 	}
 	for _, call := range o.Row.Calls {
+		r.toolConfidences = append(r.toolConfidences, math.Float32bits(call.Confidence))
 		r.tools, r.toolDecisions, r.toolReasons = append(r.tools, call.Name), append(r.toolDecisions, string(call.Decision)), append(r.toolReasons, call.Reason)
 	}
 	for _, timing := range o.Timings {
@@ -121,7 +132,7 @@ type Restore struct {
 	ID                        string
 	Tenant, SessionID, UserID string
 	Actor                     string
-	// Target is "reply", "stream" or "arguments".
+	// Target is "reply", "stream", "arguments" or "export".
 	Target, CallID, Outcome   string
 	Restored, Withheld, Rules []string
 	Unresolved                int // a count, since the names are the caller's text

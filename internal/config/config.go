@@ -14,11 +14,13 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"go.uber.org/zap/zapcore"
 	"go.yaml.in/yaml/v4"
 
 	"weir/internal/audit"
+	"weir/internal/auth"
 	"weir/internal/keys"
 	"weir/internal/llm"
 	"weir/internal/pipeline"
@@ -28,11 +30,13 @@ import (
 
 // Config is all the settings. docs/config.md describes each.
 type Config struct {
-	Key         string `yaml:"key"`
-	FallbackKey string `yaml:"fallback_key"`
-	InstanceID  string `yaml:"instance_id"`
-	LogLevel    string `yaml:"log_level"`
-	CacheMB     int    `yaml:"cache_mb"`
+	Key         string        `yaml:"key"`
+	FallbackKey string        `yaml:"fallback_key"`
+	InstanceID  string        `yaml:"instance_id"`
+	LogLevel    string        `yaml:"log_level"`
+	CacheMB     int           `yaml:"cache_mb"`
+	Retention   time.Duration `yaml:"retention"`
+	Auth        auth.Options  `yaml:"auth"`
 	HTTP        struct {
 		Addr string `yaml:"addr"`
 	} `yaml:"http"`
@@ -53,6 +57,8 @@ type Config struct {
 
 	// Pipeline is the checked Policy.
 	Pipeline *pipeline.Pipeline `yaml:"-"`
+	// Verifier is the checked Auth, or nil when events need no token.
+	Verifier *auth.Verifier `yaml:"-"`
 }
 
 // TLS names the files of a connection's certificates. Naming any turns TLS on.
@@ -65,7 +71,7 @@ type TLS struct {
 }
 
 func defaults() *Config {
-	c := &Config{LogLevel: "info", CacheMB: 96, LLM: llm.Defaults(), Policy: pipeline.Defaults()}
+	c := &Config{LogLevel: "info", CacheMB: 96, Retention: 90 * 24 * time.Hour, Auth: auth.Defaults(), LLM: llm.Defaults(), Policy: pipeline.Defaults()}
 	c.HTTP.Addr, c.Kafka.Options = "127.0.0.1:8080", stream.Defaults()
 	return c
 }
@@ -144,6 +150,9 @@ func (c *Config) check() []error {
 	for name, profile := range c.Policy.Profiles {
 		unless(!profile.PII.LLM || c.LLM.URL != "", "profiles.%s.pii.llm is true: set llm.url, or its text would go unchecked", name)
 	}
+	unless(c.Retention >= time.Second, "retention is %v: use 1s or more", c.Retention)
+	c.Verifier, err = auth.New(c.Auth)
+	unless(err == nil, "%w", err)
 	c.Pipeline, err = pipeline.New(c.Policy)
 	unless(err == nil, "%w", err)
 	return mistakes

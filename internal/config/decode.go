@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -187,10 +188,10 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, path string) {
 	var err error
 	if v.Type() == reflect.TypeFor[time.Duration]() {
 		var duration time.Duration
-		if duration, err = time.ParseDuration(n.Value); err == nil {
+		if duration, err = parseDuration(n.Value); err == nil {
 			v.SetInt(int64(duration))
 		}
-		want = "a duration such as 30s, 15m or 72h"
+		want = "a duration such as 30s, 15m, 72h or 90d"
 	} else if v.Kind() == reflect.Int && (strings.ContainsAny(n.Value, ".,") || len(n.Value) > 1 && n.Value[0] == '0') {
 		err = fmt.Errorf("%q could be read in two ways", n.Value) // 8.000, 8,000 and 0800
 	} else {
@@ -199,4 +200,13 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, path string) {
 	if err != nil {
 		d.fail(n, path, "is %q: use %s", n.Value, want)
 	}
+}
+
+// parseDuration adds whole days to the units that Go reads.
+func parseDuration(text string) (time.Duration, error) {
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		n, err := strconv.ParseUint(days, 10, 16)
+		return time.Duration(n) * 24 * time.Hour, err
+	}
+	return time.ParseDuration(text)
 }

@@ -6,7 +6,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -24,6 +23,10 @@ type Raw struct {
 	Key, Value []byte
 	Position   session.Position
 	Published  time.Time
+	// BrokerTime says that the broker set Published, so that no producer chose it.
+	BrokerTime bool
+	// These are its Kafka headers. A Signature marks an event of Weir's own.
+	Token, Fingerprint, Signature []byte
 	// Line is its line in a file, where it came from one.
 	Line int
 }
@@ -38,6 +41,8 @@ type Output struct {
 	UserID, Profile, Tier string
 	ContextTokens         int
 	Timings               pipeline.Timings
+	// Erased says that its session or user is, so nothing may be kept that ties it to them.
+	Erased bool
 }
 
 // Options configure an Engine.
@@ -48,6 +53,8 @@ type Options struct {
 	CacheBytes int
 	Hash       func(tenant, purpose, text string) string
 	Knowledge  func(tenant, collection string) *summarize.Knowledge
+	// Authenticate, if set, returns an input's credentials, or nil for one that needs none. Its errors must pass.
+	Authenticate func(context.Context, *Raw) (*pipeline.Credentials, error)
 	// Position describes where an input came from, as a JSON object for its reject record.
 	Position func(Raw) string
 	// Advisor may be nil. While it thinks, up to MaxHeld inputs wait and the rest go ahead.
@@ -65,6 +72,8 @@ type Engine struct {
 	waiting map[session.ID]*entry // the sessions with held inputs
 	wake    chan struct{}
 	read    int // inputs so far
+	meters  map[Period]*meter
+	saving  chan struct{} // closed once the last batch that counted any usage is saved
 }
 
 // New returns an Engine with nothing cached.
@@ -82,7 +91,7 @@ func New(options Options) *Engine {
 // Reset forgets every session and held input. Call it when a batch was not saved, or was saved and not published.
 func (e *Engine) Reset() {
 	e.cache, e.waiting = cache{young: map[session.ID]*entry{}}, map[session.ID]*entry{}
-	if e.Store != nil {
+	if e.meters, e.saving = map[Period]*meter{}, nil; e.Store != nil {
 		e.cache.limit = e.CacheBytes
 	}
 }
@@ -90,10 +99,11 @@ func (e *Engine) Reset() {
 // A job is one input on its way to being an output.
 type job struct {
 	Output
-	in      pipeline.Input
-	order   int
-	profile string // the one that it is expected to get
-	answers chan pipeline.Answers
+	in    pipeline.Input
+	order int
+	// These are what it is expected to get, and owner is its session's user.
+	profile, tier, owner string
+	answers              chan pipeline.Answers
 }
 
 // A Batch is the outputs of one call of Process. They may be published once it is saved.
@@ -102,23 +112,41 @@ type Batch struct {
 	Outputs []*Output
 
 	store   Store
-	chunks  []Chunk
+	changes Changes
+	saved   chan struct{}
 	buffers []*[]byte
 }
 
 // Process decides about the inputs, and about held ones whose answers have come. After an error, call Reset.
 func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
 	jobs, now := make([]job, len(raws)), time.Now()
+	var failure atomic.Pointer[error]
 	parallel(len(jobs), 64, func(_, i int) {
 		j, raw := &jobs[i], raws[i]
 		j.Raw, j.order = raw, e.read+i
 		j.in.Position, j.in.Arrived, j.in.Lag = raw.Position, raw.Published.UnixMilli(), now.Sub(raw.Published)
 		e.Pipeline.Parse(&j.in, raw.Key, raw.Value, &e.around)
-		j.ID = session.ID{Tenant: j.in.Tenant, Session: j.in.SessionID}
+		j.ID, j.in.Fingerprint = session.ID{Tenant: j.in.Tenant, Session: j.in.SessionID}, string(raw.Fingerprint)
+		if e.Authenticate != nil && j.in.Err == nil {
+			if credentials, err := e.Authenticate(ctx, &j.Raw); err != nil {
+				failure.Store(&err)
+			} else if credentials != nil {
+				j.in.Authorise(*credentials)
+			}
+		}
 	})
+	if err := failure.Load(); err != nil {
+		return nil, *err
+	}
 	e.read += len(raws)
 	entries, rejects, err := e.gather(ctx, jobs)
 	if err != nil {
+		return nil, err
+	}
+	mark, err := e.applyBans(ctx, entries)
+	if err != nil {
+		return nil, err
+	} else if err := e.attachMeters(ctx, entries); err != nil {
 		return nil, err
 	}
 	parallel(len(jobs), 16, func(_, i int) { e.Pipeline.Screen(&jobs[i].in, jobs[i].profile, &e.around) })
@@ -146,11 +174,17 @@ func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
 			return nil, ctx.Err()
 		}
 	}
-	return e.collect(workers, entries), nil
+	return e.collect(workers, entries, mark), nil
 }
 
-func (e *Engine) collect(workers []worker, entries []*entry) *Batch {
+func (e *Engine) collect(workers []worker, entries []*entry, mark int64) *Batch {
 	b := &Batch{store: e.Store}
+	if e.Store != nil {
+		if b.changes.Mark, b.changes.Spent = mark, e.spent(); b.changes.Spent != nil {
+			b.saved = make(chan struct{})
+			e.saving = b.saved
+		}
+	}
 	var done []*job
 	for _, w := range workers {
 		done, b.buffers = append(done, w.done...), append(b.buffers, w.buffers...)
@@ -162,21 +196,28 @@ func (e *Engine) collect(workers []worker, entries []*entry) *Batch {
 	}
 	for _, s := range entries {
 		if len(s.unsaved) > 0 && e.Store != nil {
-			b.chunks = append(b.chunks, Chunk{s.handle, s.ID, s.UserID, s.firstUnsaved, s.savedSeq, s.unsaved})
+			b.changes.Chunks = append(b.changes.Chunks, Chunk{s.handle, s.ID, s.UserID, s.firstUnsaved, s.savedSeq, s.unsaved})
 		}
+		b.changes.Erasures, s.erasures = append(b.changes.Erasures, s.erasures...), nil
 		if s.unsaved, s.active, s.loading = nil, false, false; len(s.ahead) == 0 {
 			s.ahead, s.replayed = nil, nil
 		}
+	}
+	if e.Store == nil {
+		e.eraseLocally(b.changes.Erasures)
 	}
 	return b
 }
 
 // Save writes the batch's new rows. Batches must be saved in order.
 func (b *Batch) Save(ctx context.Context) error {
-	if len(b.chunks) == 0 {
+	if b.saved != nil {
+		defer close(b.saved)
+	}
+	if len(b.changes.Chunks)+len(b.changes.Erasures)+len(b.changes.Spent) == 0 {
 		return nil
 	}
-	return b.store.Append(ctx, b.chunks)
+	return b.store.Append(ctx, b.changes)
 }
 
 // Release lets later batches use the memory of the records.
@@ -201,6 +242,11 @@ type worker struct {
 func (w *worker) run(ctx context.Context, e *Engine, s *entry) {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		j := s.queue[0]
+		if j.Erased || s.erased && !erases(j) {
+			j.Erased = true
+			w.finish(e, j, &pipeline.Session{ID: s.ID}, e.Pipeline.Erased(&j.in))
+			continue
+		}
 		row := s.reuse(j.Position)
 		if row == nil {
 			if row = e.decide(ctx, s, j); row == nil {
@@ -215,7 +261,12 @@ func (w *worker) run(ctx context.Context, e *Engine, s *entry) {
 			s.savedSeq = s.Seq
 		}
 		s.bytes += rowBytes(row)
-		w.finish(e, j, &s.Session, row)
+		if w.finish(e, j, &s.Session, row); erases(j) && row.Applied() {
+			s.erase(j)
+		} else if s.erased { // by an erase event that was refused
+			s.forget()
+		}
+		j.Erased = s.erased
 	}
 	s.queue = nil
 }
@@ -228,7 +279,7 @@ func (w *worker) finish(e *Engine, j *job, s *pipeline.Session, row *session.Row
 	record := pipeline.AppendRecord(w.free, s, row, func() string { return e.Position(j.Raw) })
 	j.Record, w.free = record[:len(record):len(record)], record[len(record):]
 	j.Row, j.Timings = row, j.in.Timings
-	j.UserID, j.Profile, j.Tier = cmp.Or(row.UserID, s.UserID), cmp.Or(row.Profile, s.Profile), cmp.Or(row.Tier, s.Tier)
+	j.UserID, j.Profile, j.Tier = s.Envelope(row)
 	if row.Budget > 0 {
 		j.ContextTokens = summarize.Tokens(s.Window.Turns)
 	}

@@ -15,9 +15,21 @@ import (
 type Store interface {
 	// Load returns a log for each ID, empty for a session that is new.
 	Load(ctx context.Context, ids []session.ID) ([]Log, error)
-	// Append writes all of the chunks or none. It must fail if any row number is taken: that is how an instance
+	// Append writes all of the changes or none. It must fail if any row number is taken: that is how an instance
 	// learns that another has written to a session since it was loaded.
-	Append(ctx context.Context, chunks []Chunk) error
+	// It must also fail if a subject of the chunks was banned after the changes' Mark.
+	Append(ctx context.Context, changes Changes) error
+	// Bans returns those of the subjects, which it asks for only if there are any bans, and a mark for Append.
+	Bans(ctx context.Context, subjects func() []Subject) (bans Bans, mark int64, err error)
+	Usage(ctx context.Context, periods []Period) (map[Period]Usage, error)
+}
+
+// Changes are all that one batch writes.
+type Changes struct {
+	Chunks   []Chunk
+	Erasures []Subject
+	Spent    map[Period]Usage
+	Mark     int64
 }
 
 // A Log is a session as it is stored.
@@ -61,6 +73,8 @@ type entry struct {
 	unsaved                []*session.Row
 	firstUnsaved, savedSeq int
 	bytes, charged         int
+	erased                 bool
+	erasures               []Subject // that are not saved yet
 
 	summary    atomic.Pointer[session.Line]
 	summarised int // 1 + the epoch for which one was requested
@@ -108,16 +122,31 @@ func (e *Engine) gather(ctx context.Context, jobs []job) (entries []*entry, reje
 		if !s.loading && (!known || s.Passed(j.Position)) {
 			s.loading, stale = true, append(stale, s)
 		}
-		j.profile = s.Profile
-		if n := len(s.queue); n > 0 {
-			j.profile = s.queue[n-1].profile
-		}
-		j.profile, s.queue = cmp.Or(j.in.Profile, j.profile), append(s.queue, j)
+		s.queue = append(s.queue, j)
 	}
 	if err := e.load(ctx, stale); err != nil {
 		return nil, nil, err
 	}
+	for _, s := range entries {
+		s.foresee()
+	}
 	return entries, rejects, nil
+}
+
+// foresee tells each queued job the profile, tier and owner that its session is expected to have by then.
+func (s *entry) foresee() {
+	profile, tier, owner := s.Profile, s.Tier, s.UserID
+	for _, row := range s.ahead {
+		if row.Applied() {
+			profile, tier, owner = cmp.Or(row.Profile, profile), cmp.Or(row.Tier, tier), cmp.Or(owner, row.UserID)
+		}
+	}
+	for _, j := range s.queue {
+		if in := &j.in; in.Refusal == "" && (owner == "" || in.UserID == "" || in.UserID == owner) {
+			profile, tier, owner = cmp.Or(in.Profile, profile), cmp.Or(in.Tier, tier), cmp.Or(owner, in.UserID)
+		}
+		j.profile, j.tier, j.owner = profile, tier, owner
+	}
 }
 
 // load reads sessions that are not cached, or whose inputs have gone back to before the cached state.

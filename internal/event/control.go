@@ -14,6 +14,9 @@ const (
 	Constraint = "constraint"
 	ResetRisk  = "reset_risk"
 	Approval   = "approval"
+	Consent    = "consent"
+	Revoke     = "revoke"
+	Erase      = "erase"
 )
 
 // A Control is an event that steers a session and carries no message.
@@ -28,6 +31,13 @@ type Control struct {
 	CallID, Reviewer  string
 	CallSeq           int
 	Approved, Expired bool
+	// A consent event gives or withdraws it. ConsentID is the caller's name for its proof.
+	Granted   bool
+	ConsentID string
+	// TokenID is the token that a revoke event ends; without one it ends the session.
+	TokenID string
+	// User says that an erase event is for all of its user's sessions, and not only its own.
+	User bool
 }
 
 func readControl(root jsontree.Node) (*Control, *Error) {
@@ -57,12 +67,27 @@ func readControl(root jsontree.Node) (*Control, *Error) {
 		if err := c.readApproval(root); err != nil {
 			return nil, err
 		}
+	case Consent:
+		granted := root.Get("granted").Kind()
+		if c.Granted = granted == jsontree.True; !c.Granted && granted != jsontree.False {
+			needs = "granted, which is true or false"
+		}
+		c.ConsentID, err = readID(root.Get("consent_id"))
+	case Revoke:
+		c.TokenID, err = readID(root.Get("token_id"))
+	case Erase:
+		scope, named := strings.ToLower(root.Get("scope").Text()), strings.TrimSpace(root.Get("user_id").Text()) != ""
+		if c.User = named && scope != "session"; scope != "session" && root.Get("scope").Set() && (scope != "user" || !named) {
+			needs = "a scope of session, or of user and a user_id"
+		}
 	case ResetRisk:
 	default:
-		return nil, Errorf("unknown_control", "control must be handoff, stage, constraint, reset_risk or approval")
+		return nil, Errorf("unknown_control", "control must be handoff, stage, constraint, reset_risk, approval, consent, revoke or erase")
 	}
 	if needs != "" {
 		return nil, Errorf("invalid_field", "a %s event needs %s", c.Kind, needs)
+	} else if err != nil {
+		return nil, err
 	}
 	return c, nil
 }

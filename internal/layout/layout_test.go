@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"policy", "summarize"},
 	{"pipeline"},
 	{"engine", "keys"},
-	{"api", "audit", "llm", "store", "stream"},
+	{"api", "audit", "auth", "llm", "store", "stream"},
 	{"config", "devstack"},
 	{"e2e", "layout"},
 }

@@ -24,6 +24,8 @@ func (t *step) control() (turn bool, err *event.Error) {
 		return true, nil
 	case event.Approval:
 		return t.settleReview()
+	case event.Consent, event.Revoke, event.Erase:
+		t.accessControl()
 	case event.ResetRisk:
 		row.Risk, row.RiskChanged = 0, true
 	case event.Constraint:

@@ -16,7 +16,7 @@ func (p *profile) action(typ string) Action {
 	if !named {
 		action = p.PII.Action
 	}
-	if !named && pii.IsSecret(typ) && action != Block || action == Placeholder && p.sessionless {
+	if !named && pii.IsSecret(typ) && action != Block || action == Placeholder && p.sessionless || action != Block && p.anonymous {
 		return Destroy
 	}
 	return action
@@ -226,6 +226,9 @@ func (t *step) rememberWithheld() {
 }
 
 func (t *step) learn(value session.Value) {
+	if t.profile.anonymous {
+		return
+	}
 	t.row.Values = append(t.row.Values, value)
 	t.issued.Put(value)
 }

@@ -32,6 +32,7 @@ type Tier struct {
 	Budget int `yaml:"budget"`
 	// ShedAfter is the consumer lag at which a profile with the adaptive strategy falls back to a sliding window.
 	ShedAfter time.Duration `yaml:"shed_after"`
+	Quota     `yaml:",inline"`
 }
 
 // A Profile is one agent's rule set and strategy.
@@ -45,6 +46,8 @@ type Profile struct {
 	Risk      RiskOptions      `yaml:"risk"`
 	Output    OutputOptions    `yaml:"output"`
 	Tools     policy.Options   `yaml:"tools"`
+	Session   SessionOptions   `yaml:"session"`
+	Consent   ConsentOptions   `yaml:"consent"`
 	Replies   Replies          `yaml:"replies"`
 	Context   ContextOptions   `yaml:"context"`
 }
@@ -127,6 +130,9 @@ type Replies struct {
 	Blocked Phrase `yaml:"blocked"`
 	Held    Phrase `yaml:"held"`
 	Unsafe  Phrase `yaml:"unsafe"`
+	Refused Phrase `yaml:"refused"`
+	Limited Phrase `yaml:"limited"`
+	Consent Phrase `yaml:"consent"`
 }
 
 // A Phrase is a text in both languages.
@@ -169,7 +175,11 @@ func Defaults() Options {
 			Risk:      RiskOptions{HalfLife: 30 * time.Minute, RestrictAt: 2.5, ReviewAt: 4.5},
 			Output:    OutputOptions{AbuseThreshold: 0.9},
 			Tools:     policy.Options{LLM: true, ReviewTimeout: 15 * time.Minute},
+			Consent:   ConsentOptions{Without: proceed},
 			Replies: Replies{
+				Refused: Phrase{"This conversation can't go on. Please start a new one.", "本次对话无法继续，请重新开始。"},
+				Limited: Phrase{"You've reached your usage limit. Please try again later.", "您已达到使用上限，请稍后再试。"},
+				Consent: Phrase{"I need your consent before I can process your messages.", "需要先征得您的同意，才能处理您的消息。"},
 				Blocked: Phrase{"Sorry, I can't help with that message. Could you put it another way?", "抱歉，这条消息我无法处理，请换一种说法。"},
 				Held:    Phrase{"This conversation is waiting for a person to review it.", "本次对话正在等待人工审核。"},
 				Unsafe:  Phrase{"Sorry, I can't give that answer.", "抱歉，我无法提供这个回答。"},

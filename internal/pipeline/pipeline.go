@@ -35,7 +35,7 @@ type Pipeline struct {
 }
 
 // revision is raised when the built-in rules or models change, so that a policy version names one behaviour.
-const revision = "2"
+const revision = "1"
 
 // New checks a policy. Its error lists every mistake.
 func New(options Options) (*Pipeline, error) {
@@ -47,7 +47,8 @@ func New(options Options) (*Pipeline, error) {
 	bad.unless(leastRecord <= p.RecordBytes && p.RecordBytes <= 1<<30, "limits.record_bytes", p.RecordBytes, fmt.Sprintf("use %d to %d", leastRecord, 1<<30))
 	bad.unless(p.SessionEvents > 0, "limits.session_events", p.SessionEvents, "use 1 or more")
 	for _, name := range slices.Sorted(maps.Keys(options.Tiers)) {
-		if tier := options.Tiers[name]; tier.Budget != 0 {
+		tier := options.Tiers[name]
+		if tier.check(bad.in("tiers").in(name)); tier.Budget != 0 {
 			bad.in("tiers").in(name).budget("budget", tier.Budget, 0)
 		}
 	}
@@ -136,6 +137,13 @@ type Input struct {
 	Answers Answers
 	// Tools are the only ones that the event's token permits, with a final * for any ending. Nil permits all.
 	Tools *[]string
+	// Refusal is why its token does not let it in, if so. Fingerprint is what its client presented.
+	Refusal, TokenID, Fingerprint string
+	// Minute and Day are its user's meters, where its tier has such limits.
+	Minute, Day *Meter
+
+	boundTo string // the fingerprint that its token demands
+	counted bool   // in Minute
 
 	screened
 }

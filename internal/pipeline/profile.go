@@ -45,10 +45,12 @@ type profile struct {
 	name string
 	// sessionless is for text that has no vault to go with it.
 	sessionless bool
-	has         map[string]bool // by stage
-	pii         *pii.Detector
-	injection   *injection.Detector
-	tools       *policy.Policy
+	// anonymous is that for a session without consent, of whose values not even a hash is kept.
+	anonymous bool
+	has       map[string]bool // by stage
+	pii       *pii.Detector
+	injection *injection.Detector
+	tools     *policy.Policy
 	// argumentGuard has the injection rules and no classifier, which takes an email's ordinary requests for attacks.
 	argumentGuard func() *injection.Detector
 	types         map[string]bool // of personal data, built in and the profile's own
@@ -99,6 +101,7 @@ func compile(name string, options Profile, tiers map[string]Tier, bad problems) 
 	p.compilePII(bad)
 	p.compileGuards(bad)
 	p.compileTools(bad)
+	p.compileAccess(bad)
 	p.compileContext(tiers, bad.in("context"))
 	if p.injection != nil {
 		rules := slices.Concat(pii.Rules(), p.injection.Rules(), output.HarmRules(), p.tools.Rules(), ownRules, []string{injectionRulesLayer})
@@ -196,7 +199,10 @@ func (p *profile) compileGuards(bad problems) {
 	for _, language := range p.Injection.Escape {
 		bad.oneOf("injection.escape", language, "html", "markdown")
 	}
-	for key, reply := range map[string]Phrase{"blocked": p.Replies.Blocked, "held": p.Replies.Held, "unsafe": p.Replies.Unsafe} {
+	for key, reply := range map[string]Phrase{
+		"blocked": p.Replies.Blocked, "held": p.Replies.Held, "unsafe": p.Replies.Unsafe,
+		"refused": p.Replies.Refused, "limited": p.Replies.Limited, "consent": p.Replies.Consent,
+	} {
 		bad.unless(strings.TrimSpace(reply.English) != "", "replies."+key+".en", `""`, "write a reply")
 	}
 	for _, canary := range p.Output.Canaries {

@@ -66,18 +66,26 @@ func EventID(row *session.Row) string {
 	return "weir-" + strconv.Itoa(int(row.Partition)) + "-" + strconv.FormatInt(row.Offset, 10)
 }
 
+// Envelope returns a row's user, profile and tier, or else its session's. Whoever is refused learns none of those.
+func (s *Session) Envelope(row *session.Row) (user, profile, tier string) {
+	if row.Refused {
+		return row.UserID, row.Profile, row.Tier
+	}
+	return cmp.Or(row.UserID, s.UserID), cmp.Or(row.Profile, s.Profile), cmp.Or(row.Tier, s.Tier)
+}
+
 // AppendRecord appends the record of the row that was last folded into s. For an input that was rejected in
 // parsing, s has only an ID. A reject names position, a JSON object, as where its input came from.
 func AppendRecord(dst []byte, s *Session, row *session.Row, position func() string) []byte {
 	o := object(append(dst, '{')).text("session_id", s.ID.Session).text("event_id", EventID(row)).number("seq", row.Seq)
-	o = o.optional("tenant", s.ID.Tenant).optional("user_id", cmp.Or(row.UserID, s.UserID))
-	o = o.optional("profile", cmp.Or(row.Profile, s.Profile)).optional("tier", cmp.Or(row.Tier, s.Tier))
+	user, profile, tier := s.Envelope(row)
+	o = o.optional("tenant", s.ID.Tenant).optional("user_id", user).optional("profile", profile).optional("tier", tier)
 	o = o.text("decision", string(row.Decision))
 	if row.Decision == session.Reject {
 		o = o.raw("error", "{").text("code", row.Error.Code).text("message", row.Error.Message).raw("position", position())
 		o = append(o, '}')
 	}
-	if !row.Applied() {
+	if !row.Applied() && !row.Refused {
 		return append(o, '}')
 	}
 	if o = o.optional("control", row.Control); row.Message != "" {

@@ -66,6 +66,9 @@ func (p *Pipeline) Step(s *Session, in *Input, around *Surroundings) (*session.R
 	p.Screen(in, name, around)
 	in.profile = nil // the step adds to the findings, so another step on this input must screen it afresh
 	t := step{Pipeline: p, Surroundings: around, in: in, s: s, profile: p.profile(name), row: row, watch: in.stopwatch(around)}
+	if refused := t.screenAccess(); refused != nil {
+		return refused, nil
+	}
 	row.InputHash = in.hash
 	if seq := s.SeqOf(in.EventID); seq > 0 {
 		row.Decision, row.Seq = session.Duplicate, seq
@@ -92,6 +95,7 @@ func (p *Pipeline) Step(s *Session, in *Input, around *Surroundings) (*session.R
 		t.fit()
 	}
 	s.Settle(row)
+	t.spend()
 	t.watch.lap(TimeContext)
 	return row, nil
 }
@@ -108,7 +112,7 @@ func eventTime(in *Input) int64 {
 // admit checks the event against its session, and fixes the session's format and risk.
 func (t *step) admit() *event.Error {
 	m, s := t.in.Message, t.s
-	if s.Seq >= t.SessionEvents {
+	if s.Seq >= t.SessionEvents && !t.in.ends() {
 		return event.Errorf("session_full", "the session has reached %d events (limits.session_events); start another", t.SessionEvents)
 	}
 	t.row.Risk = t.decayedRisk()
@@ -167,6 +171,7 @@ func (t *step) message() (turn bool, err *event.Error) {
 	t.raiseRisk()
 	t.watch.lap(TimeInjection)
 	if row.Decision = t.verdict(); row.Decision != session.Allow {
+		t.countAttack()
 		t.rememberWithheld()
 		t.listFindings()
 		return t.withhold(), nil
@@ -185,6 +190,7 @@ func (t *step) message() (turn bool, err *event.Error) {
 	}
 	row.Message = m.JSON
 	t.judgeCalls(m)
+	t.limitRounds()
 	t.watch.lap(TimeTools)
 	if m.Role == event.User || m.Role == event.Tool {
 		t.extractConstraints(m)
@@ -209,7 +215,7 @@ func (t *step) verdict() session.Decision {
 			}
 		}
 	}
-	if t.in.Answers.PII.Failed && !t.profile.shadowed(ruleLLMPII) {
+	if t.in.Answers.PII.Failed && !t.profile.shadowed(ruleLLMPII) || t.looping() {
 		return session.Block
 	}
 	if role == event.User && t.row.Risk >= t.profile.Risk.ReviewAt {

@@ -33,6 +33,7 @@ type Position struct {
 // A Row is what was decided about one input.
 type Row struct {
 	Position
+	Grant
 	// Time is the event's time in Unix milliseconds, and never far ahead of its arrival.
 	Time                  int64
 	EventID               string // as the producer gave it
@@ -66,8 +67,8 @@ type Row struct {
 	Reviewer              string // who settled a review
 }
 
-// Applied reports whether the row is an event of the session, and not only the answer to a bad or repeated input.
-func (r *Row) Applied() bool { return r.Decision != Reject && r.Decision != Duplicate }
+// Applied reports whether the row is an event of the session, and not only the answer to a bad, repeated or refused input.
+func (r *Row) Applied() bool { return r.Decision != Reject && r.Decision != Duplicate && !r.Refused }
 
 // A Finding is a span of a string in a message as it was sent.
 type Finding struct {
@@ -135,6 +136,7 @@ func (r *Row) Fields(c *wire.Codec) {
 	wire.String(c, 37, &r.Policy)
 	wire.Int(c, 38, &r.InputTokens)
 	wire.String(c, 39, &r.Reviewer)
+	r.fields(c)
 }
 
 // Fields is the stored form.

@@ -30,6 +30,7 @@ type State struct {
 	// Unmasked says that a stored message has personal data that was found and left as it was.
 	Unmasked bool
 
+	Access
 	Vault       Vault
 	Constraints Constraints
 	Window      Window
@@ -47,6 +48,7 @@ func (s *State) Fold(r *Row) {
 // Accept applies all of a row but its Rewrite, Recall and Budget, which are decided on the result.
 func (s *State) Accept(r *Row) {
 	s.Rows++
+	s.fold(r)
 	if i := s.partition(r.Position); i >= 0 {
 		s.latest[i].Offset = max(s.latest[i].Offset, r.Offset)
 	} else {

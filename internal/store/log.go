@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -20,20 +21,20 @@ type sessionKey = [16]byte
 
 // A handle is what the store needs to write to a session again.
 type handle struct {
-	key    sessionKey
-	secret []byte // nil until the session has a head
-	userID string
+	key     sessionKey
+	secret  []byte // nil until the session has a head
+	userID  string
+	written time.Time
 }
 
 // formatVersion is the first byte of a payload's plain text.
 const formatVersion = 1
 
-// ErrStale reports that another instance wrote to a session first.
-var ErrStale = errors.New("another instance wrote to one of these sessions first")
+// ErrStale reports that a session has changed since it was loaded.
+var ErrStale = errors.New("one of these sessions was written by another instance, erased or expired since it was loaded")
 
-func (s *Store) keyOf(id session.ID) (key sessionKey) {
-	copy(key[:], s.Hasher.Hash(id.Tenant, "session", id.Session))
-	return key
+func (s *Store) keyOf(id session.ID) sessionKey {
+	return s.subjectKey(engine.Subject{Kind: engine.OfSession, Tenant: id.Tenant, Name: id.Session})
 }
 
 // label binds a payload to its place, so that it cannot be moved to another session or position.
@@ -50,7 +51,7 @@ func (s *Store) Load(ctx context.Context, ids []session.ID) ([]engine.Log, error
 		logs[i].Handle = handles[i]
 	}
 	// OFFSET 0 keeps the look-ups by index even when the plan was made for empty tables.
-	rows, _ := s.pool.Query(ctx, `SELECT w.i, h.user_id, h.wrapped_key, l.first_row, l.payload
+	rows, _ := s.pool.Query(ctx, `SELECT w.i, h.user_id, h.wrapped_key, l.first_row, l.payload, l.written_at
 		FROM unnest($1::uuid[]) WITH ORDINALITY AS w (key, i),
 		LATERAL (SELECT * FROM session_heads WHERE key = w.key OFFSET 0) h,
 		LATERAL (SELECT * FROM session_log WHERE session = h.key OFFSET 0) l
@@ -60,9 +61,10 @@ func (s *Store) Load(ctx context.Context, ids []session.ID) ([]engine.Log, error
 	var userID string
 	var wrapped, payload []byte
 	var key keys.Key
-	_, err := pgx.ForEachRow(rows, []any{&i, &userID, &wrapped, &first, &payload}, func() (err error) {
+	var written time.Time
+	_, err := pgx.ForEachRow(rows, []any{&i, &userID, &wrapped, &first, &payload, &written}, func() (err error) {
 		h, log := handles[i-1], &logs[i-1]
-		if h.secret == nil {
+		if h.written = written; h.secret == nil {
 			if h.secret, _, err = s.ring.Unwrap(wrapped, h.key[:]); err != nil {
 				return err
 			}
@@ -81,14 +83,23 @@ func (s *Store) Load(ctx context.Context, ids []session.ID) ([]engine.Log, error
 	return logs, wrap("load sessions", err)
 }
 
-// Append writes the chunks in one transaction and one round trip.
-func (s *Store) Append(ctx context.Context, chunks []engine.Chunk) error {
+// Append writes the changes in one transaction and one round trip.
+func (s *Store) Append(ctx context.Context, changes engine.Changes) error {
 	var heads, owners headColumns
 	var log logColumns
 	var constraints constraintColumns
 	var plain []byte
-	for _, chunk := range chunks {
+	var users, idle []sessionKey
+	now := time.Now()
+	for _, chunk := range changes.Chunks {
 		h := chunk.Handle.(*handle)
+		if h.secret != nil && now.Sub(h.written) > s.Retention/2 { // it may have expired
+			idle = append(idle, h.key)
+		}
+		// An erasure bans each session that it knows to be the user's. One that names them only now is not among those.
+		if h.written = now; h.userID != chunk.UserID {
+			users = append(users, s.subjectKey(engine.Subject{Kind: engine.OfUser, Tenant: chunk.ID.Tenant, Name: chunk.UserID}))
+		}
 		if h.secret == nil {
 			h.secret = keys.Secret()
 			heads.add(h.key, chunk, s.ring.Wrap(h.secret, h.key[:]))
@@ -105,11 +116,13 @@ func (s *Store) Append(ctx context.Context, chunks []engine.Chunk) error {
 	}
 	// No statement may skip a conflict: the duplicate key is the fence.
 	batch := new(pgx.Batch)
+	batch.Queue(`SELECT weir_fence($1, $2, $3, $4)`, deletionLock, changes.Mark, append(users, log.keys...), idle)
 	batch.Queue(`INSERT INTO session_log (session, first_row, seq, payload) SELECT * FROM unnest($1::uuid[], $2::int[], $3::int[], $4::bytea[])`,
 		log.keys, log.firsts, log.seqs, log.payloads)
 	if heads.keys != nil {
-		batch.Queue(`INSERT INTO session_heads (key, tenant, session_id, user_id, wrapped_key)
-			SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bytea[])`, heads.keys, heads.tenants, heads.sessions, heads.users, heads.wrapped)
+		batch.Queue(`INSERT INTO session_heads (key, tenant, session_id, user_id, wrapped_key, partition)
+			SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bytea[], $6::int[])`,
+			heads.keys, heads.tenants, heads.sessions, heads.users, heads.wrapped, heads.partitions)
 	}
 	for i, key := range owners.keys {
 		batch.Queue(`UPDATE session_heads SET user_id = $2 WHERE key = $1`, key, owners.users[i])
@@ -118,6 +131,8 @@ func (s *Store) Append(ctx context.Context, chunks []engine.Chunk) error {
 		batch.Queue(`INSERT INTO constraint_log SELECT * FROM unnest($1::uuid[], $2::int[], $3::int[], $4::bool[], $5::text[], $6::text[])`,
 			c.keys, c.seqs, c.ns, c.ended, c.labels, c.texts)
 	}
+	s.queueDuties(batch, changes)
+	s.queueUsage(batch, changes.Spent)
 	err := s.pool.SendBatch(ctx, batch).Close()
 	const uniqueViolation = "23505"
 	if refusal := new(pgconn.PgError); errors.As(err, &refusal) && refusal.Code == uniqueViolation {
@@ -136,10 +151,11 @@ type headColumns struct {
 	keys                     []sessionKey
 	tenants, sessions, users []string
 	wrapped                  [][]byte
+	partitions               []int32
 }
 
 func (c *headColumns) add(key sessionKey, chunk engine.Chunk, wrapped []byte) {
-	c.keys, c.wrapped = append(c.keys, key), append(c.wrapped, wrapped)
+	c.keys, c.wrapped, c.partitions = append(c.keys, key), append(c.wrapped, wrapped), append(c.partitions, chunk.Rows[0].Partition)
 	c.tenants, c.sessions, c.users = append(c.tenants, chunk.ID.Tenant), append(c.sessions, chunk.ID.Session), append(c.users, chunk.UserID)
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -27,6 +28,8 @@ type Store struct {
 	ring *keys.Ring
 	// Hasher is set by Unlock.
 	Hasher *keys.Hasher
+	// Retention is how long a session outlives its last event.
+	Retention time.Duration
 }
 
 // Open prepares a pool. It connects when first used.

@@ -9,14 +9,13 @@ import (
 	"weir/internal/session"
 )
 
-// Exists returns an error unless the session does. Like Constraints, it needs no key.
-func (s *Store) Exists(ctx context.Context, id session.ID) error {
-	var found bool
-	err := s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM sessions WHERE tenant = $1 AND session_id = $2)`, id.Tenant, id.Session).Scan(&found)
-	if err == nil && !found {
-		return errors.New("there is no such session in this tenant")
+// PartitionOf returns the one that a session began on, and an error if there is no such session. Like Constraints, it needs no key.
+func (s *Store) PartitionOf(ctx context.Context, id session.ID) (partition int32, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT partition FROM session_heads WHERE tenant = $1 AND session_id = $2`, id.Tenant, id.Session).Scan(&partition)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, errors.New("there is no such session in this tenant")
 	}
-	return wrap("find the session", err)
+	return partition, wrap("find the session", err)
 }
 
 // A Constraint is a row of the constraints view.

@@ -25,11 +25,12 @@ type Options struct {
 		Context string `yaml:"context"`
 		Audit   string `yaml:"audit"`
 	} `yaml:"topics"`
-	// Partitions, Replicas and EventRetention apply to the topics that Weir creates.
-	Partitions     int           `yaml:"partitions"`
-	Replicas       int           `yaml:"replicas"`
-	EventRetention time.Duration `yaml:"event_retention"`
-	SASL           struct {
+	// Partitions, Replicas and the retentions apply to the topics that Weir creates.
+	Partitions      int           `yaml:"partitions"`
+	Replicas        int           `yaml:"replicas"`
+	EventRetention  time.Duration `yaml:"event_retention"`
+	RecordRetention time.Duration `yaml:"record_retention"`
+	SASL            struct {
 		Mechanism string `yaml:"mechanism"`
 		Username  string `yaml:"username"`
 		Password  string `yaml:"password"`
@@ -40,7 +41,7 @@ type Options struct {
 
 // Defaults returns the options of an empty config.
 func Defaults() Options {
-	o := Options{Group: "weir", Partitions: 8, Replicas: -1, EventRetention: 72 * time.Hour}
+	o := Options{Group: "weir", Partitions: 8, Replicas: -1, EventRetention: 72 * time.Hour, RecordRetention: 7 * 24 * time.Hour}
 	o.Topics.Events, o.Topics.Context, o.Topics.Audit = "chat.events", "chat.context", "chat.audit"
 	return o
 }
@@ -59,6 +60,7 @@ func (o Options) Check() (mistakes []error) {
 	unless(o.Partitions > 0, "partitions is %d: use 1 or more", o.Partitions)
 	unless(o.Replicas > 0 || o.Replicas == -1, "replicas is %d: use 1 or more, or -1 for the broker's default", o.Replicas)
 	unless(o.EventRetention >= time.Minute, "event_retention is %v: use 1m or more", o.EventRetention)
+	unless(o.RecordRetention >= time.Minute, "record_retention is %v: use 1m or more", o.RecordRetention)
 	sasl := o.SASL
 	unless(sasl.Mechanism+sasl.Username+sasl.Password == "" || o.mechanism() != nil,
 		"sasl.mechanism is %q: use one of PLAIN, SCRAM-SHA-256, SCRAM-SHA-512", sasl.Mechanism)

@@ -45,11 +45,12 @@ func Prepare(ctx context.Context, o Options) (Limits, error) {
 		if topics.Has(name) {
 			continue
 		}
+		retention := o.RecordRetention
 		configs := map[string]*string{"max.message.bytes": new(strconv.Itoa(topicBytes))}
-		if name == o.Topics.Events { // it holds raw text
-			retention := new(strconv.FormatInt(o.EventRetention.Milliseconds(), 10))
-			configs["retention.ms"], configs["segment.ms"] = retention, new(strconv.FormatInt(o.EventRetention.Milliseconds()/4, 10))
+		if name == o.Topics.Events { // it holds raw text, and tokens and limits are judged by its timestamps
+			retention, configs["message.timestamp.type"] = o.EventRetention, new("LogAppendTime")
 		}
+		configs["retention.ms"], configs["segment.ms"] = new(strconv.FormatInt(retention.Milliseconds(), 10)), new(strconv.FormatInt(retention.Milliseconds()/4, 10))
 		if _, err := admin.CreateTopic(ctx, int32(o.Partitions), int16(o.Replicas), configs, name); err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 			return nil, fmt.Errorf("create topic %s: %w", name, err)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -58,19 +59,38 @@ func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
 	raws := make([]engine.Raw, 0, fetches.NumRecords())
 	for _, fetch := range fetches {
 		for _, topic := range fetch.Topics {
-			id := binary.BigEndian.Uint64(topic.TopicID[8:])
 			for _, partition := range topic.Partitions {
 				if n := len(partition.Records); n > 0 {
 					m.Lag(partition.Partition, max(partition.LastStableOffset-partition.Records[n-1].Offset-1, 0))
 				}
 				for _, r := range m.holds.unfinished(partition.Partition, partition.Records) {
-					position := session.Position{Topic: id, Partition: r.Partition, Offset: r.Offset}
-					raws = append(raws, engine.Raw{Key: r.Key, Value: r.Value, Position: position, Published: r.Timestamp})
+					raws = append(raws, rawOf(r, topicNumber(topic.TopicID)))
 				}
 			}
 		}
 	}
 	return raws, nil
+}
+
+func topicNumber(id [16]byte) uint64 { return binary.BigEndian.Uint64(id[8:]) }
+
+func rawOf(r *kgo.Record, topic uint64) engine.Raw {
+	const logAppendTime = 1
+	raw := engine.Raw{
+		Key: r.Key, Value: r.Value, Position: session.Position{Topic: topic, Partition: r.Partition, Offset: r.Offset},
+		Published: r.Timestamp, BrokerTime: r.Attrs.TimestampType() == logAppendTime,
+	}
+	for _, header := range r.Headers {
+		switch strings.ToLower(header.Key) {
+		case tokenHeader:
+			raw.Token = header.Value
+		case fingerprintHeader:
+			raw.Fingerprint = header.Value
+		case signatureHeader:
+			raw.Signature = header.Value
+		}
+	}
+	return raw
 }
 
 // transact processes inputs and commits the result. After an error, reusable says that the transaction is known

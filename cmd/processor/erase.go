@@ -1,0 +1,167 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/term"
+
+	"weir/internal/audit"
+	"weir/internal/config"
+	"weir/internal/engine"
+	"weir/internal/store"
+	"weir/internal/stream"
+)
+
+// servers are connections to all three, for a command.
+type servers struct {
+	*config.Config
+	db        *store.Store
+	trail     *audit.DB
+	publisher *stream.Publisher
+}
+
+func (c *cli) withServers(ctx context.Context, work func(servers) error) (err error) {
+	var s servers
+	if s.Config, err = c.load(nil, config.NeedKey, config.NeedKafka, config.NeedPostgres, config.NeedClickHouse); err != nil {
+		return err
+	}
+	if s.db, err = unlockStore(ctx, s.Config); err != nil {
+		return err
+	}
+	defer s.db.Close()
+	if s.trail, err = audit.Open(s.ClickHouse.Options); err != nil {
+		return err
+	}
+	defer s.trail.Close()
+	if s.publisher, _, err = connectKafka(ctx, s.Config); err != nil {
+		return err
+	}
+	defer s.publisher.Close()
+	return work(s)
+}
+
+// subject returns who a command is about. Without --tenant it refuses a name that a tenant has, rather than report
+// success for the nobody of that name outside it.
+func (s servers) subject(ctx context.Context, kind, name string, tenant *string) (engine.Subject, error) {
+	subject := engine.Subject{Kind: kind, Name: strings.TrimSpace(name)}
+	if subject.Name == "" {
+		return subject, errors.New("the ID is empty")
+	} else if tenant != nil {
+		subject.Tenant = strings.TrimSpace(*tenant)
+		return subject, nil
+	}
+	tenants, err := s.db.TenantsOf(ctx, kind, subject.Name)
+	if err == nil && len(tenants) > 0 && !slices.Contains(tenants, "") {
+		err = fmt.Errorf("this %s is known only in the tenants %q: name one with --tenant", kind, tenants)
+	}
+	return subject, err
+}
+
+type eraseCommand struct {
+	User    string  `help:"The user whose every session is erased." xor:"who" required:""`
+	Session string  `help:"The one session to erase." xor:"who" required:""`
+	Tenant  *string `help:"Their tenant."`
+	Yes     bool    `help:"Do not ask first."`
+}
+
+func (e *eraseCommand) Run(ctx context.Context, c *cli) error {
+	dieOnSignal()
+	return c.withServers(ctx, func(s servers) error {
+		kind, name := engine.OfUser, e.User
+		if e.User == "" {
+			kind, name = engine.OfSession, e.Session
+		}
+		subject, err := s.subject(ctx, kind, name, e.Tenant)
+		if err != nil {
+			return err
+		} else if !e.Yes && !confirm(fmt.Sprintf("Erase %s %q for good?", kind, subject.Name)) {
+			return errors.New("nothing was erased; answer y at a terminal, or give --yes")
+		}
+		erased, err := erase(ctx, s.db, s.publisher, s.Kafka.Topics.Events, subject)
+		if err != nil {
+			return err
+		}
+		if err := s.finishErasure(ctx, subject, erased); err != nil {
+			return fmt.Errorf("erased from Postgres, but not verified; a running processor finishes the rest by itself: %w", err)
+		}
+		return nil
+	})
+}
+
+func confirm(question string) bool {
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return false
+	}
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
+	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
+}
+
+// finishErasure scrubs the audit trail, reads both databases again, and prints the receipt.
+func (s servers) finishErasure(ctx context.Context, subject engine.Subject, erased store.Erased) error {
+	duties := []store.Duty{{Kind: store.ScrubDuty + subject.Kind, Tenant: subject.Tenant, Name: subject.Name}}
+	for _, id := range erased.Sessions {
+		duties = append(duties, store.Duty{Kind: store.ScrubDuty + engine.OfSession, Tenant: subject.Tenant, Name: id})
+	}
+	if err := s.trail.Migrate(ctx); err != nil {
+		return err
+	} else if err := scrub(ctx, s.db, s.trail, duties); err != nil {
+		return err
+	}
+	filters, err := auditFilters(ctx, s.db, duties)
+	inPostgres, postgresErr := s.db.Remaining(ctx, subject, erased)
+	err = errors.Join(err, postgresErr)
+	var inClickHouse uint64
+	for _, filter := range filters {
+		rows, countErr := s.trail.Count(ctx, filter)
+		inClickHouse, err = inClickHouse+rows, errors.Join(err, countErr)
+	}
+	if err != nil {
+		return err
+	}
+	verified, out := inPostgres == 0 && inClickHouse == 0, newPrinter()
+	columns := []string{"tenant", subject.Kind + "_id", "erased_at", "sessions", "events", "constraints", "left_in_postgres", "left_in_clickhouse", "verified", "remains_in_kafka"}
+	values := []any{subject.Tenant, subject.Name, erased.At.UTC(), len(erased.Sessions), erased.Events, erased.Constraints, inPostgres, inClickHouse, verified, s.remains(ctx, erased.At)}
+	if out.terminal {
+		for i, column := range columns {
+			out.printf("%-19s %v\n", column, values[i])
+		}
+	} else {
+		err = out.row(columns, values)
+	}
+	if err = errors.Join(err, out.Close()); !verified {
+		return errors.Join(err, errors.New("rows remain"))
+	}
+	return err
+}
+
+// A remainder is what a topic still holds. Kafka cannot delete one user's records.
+type remainder struct {
+	Topic string `json:"topic"`
+	Holds string `json:"holds"`
+	Until string `json:"until"`
+}
+
+func (r remainder) String() string {
+	return fmt.Sprintf("\n  %s: %s, until %s", r.Topic, r.Holds, r.Until)
+}
+
+func (s servers) remains(ctx context.Context, erasedAt time.Time) []remainder {
+	topics := s.Kafka.Topics
+	remains := []remainder{{Topic: topics.Events, Holds: "raw events"}, {Topic: topics.Context, Holds: "masked messages and IDs"}, {Topic: topics.Audit, Holds: "IDs and keyed hashes"}}
+	for i, r := range remains {
+		if lifetime, err := s.publisher.Lifetime(ctx, r.Topic); err != nil {
+			remains[i].Until = "unknown: " + err.Error()
+		} else {
+			remains[i].Until = erasedAt.Add(lifetime).UTC().Format(time.RFC3339)
+		}
+	}
+	return remains
+}

@@ -1,0 +1,62 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"go.uber.org/zap"
+)
+
+// FollowAudit gives the audit topic's values to load, in a group of its own, and commits their offsets only once
+// it has succeeded. So load sees every value at least once, and an outage of its store holds up nothing else.
+func FollowAudit(ctx context.Context, o Options, instanceID string, load func(context.Context, [][]byte) error, log *zap.Logger) {
+	// ClickHouse wants few, large inserts.
+	const pace = time.Second
+	group, start := o.Group+"-audit", kgo.NewOffset().AtStart()
+	follow := func(backoff *Backoff) error {
+		client, err := kgo.NewClient(o.with(
+			kgo.ConsumeTopics(o.Topics.Audit), kgo.ConsumerGroup(group), kgo.InstanceID(instanceID), kgo.DisableAutoCommit(),
+			kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.FetchMaxBytes(2<<20),
+			kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(time.Second), kgo.RebalanceTimeout(sessionTimeout),
+			kgo.FetchMinBytes(1<<20), kgo.FetchMaxWait(pace),
+		)...)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		for batch, loaded := [][]byte(nil), false; ; loaded = true {
+			if loaded { // the first load has no values, and lets the loader create its tables
+				if batch, err = values(client.PollFetches(ctx)); err != nil {
+					return err
+				}
+			}
+			// What was fetched is loaded even when ctx ends meanwhile, but is not retried then.
+			for {
+				attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
+				if err = load(attempt, batch); err == nil {
+					if err := client.CommitUncommittedOffsets(attempt); err != nil {
+						log.Info("audit rows may be loaded again", zap.Error(err))
+					}
+				}
+				if cancel(); err == nil {
+					break
+				}
+				log.Warn("audit rows are delayed", zap.Error(err))
+				if backoff.Wait(ctx); ctx.Err() != nil {
+					return err
+				}
+			}
+			backoff.Reset()
+		}
+	}
+	for backoff := new(Backoff); ctx.Err() == nil; backoff.Wait(ctx) {
+		if err := follow(backoff); ctx.Err() == nil {
+			log.Warn("audit rows are delayed", zap.Error(err))
+		}
+	}
+	if !errors.Is(context.Cause(ctx), ErrFenced) { // the ID is another process's now
+		leave(o, group, instanceID, log)
+	}
+}

@@ -36,7 +36,7 @@ func (l *Ledger) sync(active []session.Constraint) {
 func (l *Ledger) Record(row *session.Row, active []session.Constraint, statements []constraint.Statement, limit int) {
 	// A change of mind is about something recent, and comparing with all would make long sessions slow.
 	// A withdrawal is rare, and names what it ends, so it may reach any.
-	const compared = 96
+	const compared, justSaid = 96, 4 // constraints; events
 	l.sync(active)
 	l.last = row.Seq
 	gone := map[int]bool{}
@@ -51,6 +51,9 @@ func (l *Ledger) Record(row *session.Row, active []session.Constraint, statement
 			from = 0
 		}
 		ended, repeat := constraint.Supersedes(topic, l.topics[from:len(active)])
+		ended = slices.DeleteFunc(ended, func(i int) bool {
+			return row.Seq-active[from+i].Seq > justSaid && from+i < len(active)-1 && !topic.Reaches(&l.topics[from+i])
+		})
 		for _, i := range ended {
 			if s.Withdraws {
 				retire(from+i, session.Withdrawn)

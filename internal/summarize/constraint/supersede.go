@@ -158,3 +158,21 @@ func (t *Topic) replacesUnknown(last *Topic) bool {
 	}
 	return last.kind == KindChoice && t.kind == KindChoice && !last.any(closed) && !t.addsSubject(last)
 }
+
+// Reaches reports whether t is plainly about the same matter as old. Straight after a constraint, any value of its
+// slot is a change of mind. Once the talk has moved on, a new time or price is more likely about something else.
+func (t *Topic) Reaches(old *Topic) bool {
+	const brief = 3 // terms
+	if old.kind == KindHealth || t.onlyWithdraws() { // explicit, or it would end nothing at all
+		return true
+	}
+	named := func(w *term) bool { return w.class != value && !w.is(implied|aside) }
+	if t.any(func(w *term) bool { return named(w) && old.any(w.meets) }) {
+		return t.kind == old.kind || t.has(cued) || t.any((*term).lifted)
+	}
+	subject := func(w *term) bool { return w.class == thing || w.is(noun) }
+	if t.any(subject) && old.any(subject) {
+		return false
+	}
+	return t.kind == old.kind && t.kind != KindChoice && t.has(cued) || len(t.terms) <= brief && len(old.terms) <= brief && (t.kind == old.kind || t.has(cued))
+}

@@ -192,7 +192,7 @@ func (t *trainCommand) scoreClassifier(c *model.Classifier, s source, shortest i
 		w := bestWindow(c, exampleOf(r), shortest)
 		if logits[r.Label] = append(logits[r.Label], w.logit); t.Errors && w.logit >= 0 != (r.Label == 1) {
 			shown := r.Text
-			if r.Label == 0 {
+			if r.Label == 0 || len(shown) > 200 && w.text != nil {
 				shown = w.text.Slice(w.sentences[0].From, w.sentences[len(w.sentences)-1].To)
 			}
 			fmt.Printf("  %d %.2f %.200q\n", r.Label, nn.Sigmoid(w.logit), shown)

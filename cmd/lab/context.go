@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"weir/internal/event"
 	"weir/internal/jsontree"
 	"weir/internal/summarize"
 	"weir/internal/summarize/tokens"
@@ -50,7 +51,10 @@ func (s scanner) constraints(c *cli, set string) {
 		fmt.Printf("written %-16s in the context after 150 messages %.3f of %d  health %.3f of %d\n", source.name, ratio(kept, len(rows)), len(rows), ratio(healthKept, health), health)
 	}
 	for _, source := range written("constraints/"+set+"/changes-*", labelled) {
-		s.changes(source)
+		s.changes(source, nil)
+		// A health fact is never retired by accident, and shows that the talk has moved on.
+		reply := event.Compose(event.Assistant, "OK.")
+		s.changes(source, []string{reply, user("I'm allergic to latex."), reply, user("Thanks."), reply})
 	}
 }
 
@@ -63,13 +67,13 @@ func contextText(r record) string {
 }
 
 // changes scores whether the constraints after two messages are the right ones. One that was never found is wrong.
-func (s scanner) changes(source source) {
+func (s scanner) changes(source source, between []string) {
 	var conversations [][]string
 	for _, r := range source.rows {
 		earlier, later, _ := strings.Cut(r.Text, " | ")
-		conversations = append(conversations, []string{user(earlier), user(later)})
+		conversations = append(conversations, slices.Concat([]string{user(earlier)}, between, []string{user(later)}))
 	}
-	records, right := s.scan(conversations, true), 0
+	records, right, n := s.scan(conversations, true), 0, len(between)+2
 	for i, r := range source.rows {
 		count := func(r record, seq int) (n int) {
 			for _, k := range r.Context.Constraints {
@@ -79,14 +83,14 @@ func (s scanner) changes(source source) {
 			}
 			return n
 		}
-		stated, left, added := count(records[2*i], 1), count(records[2*i+1], 1), count(records[2*i+1], 2)
+		stated, left, added := count(records[n*i], 1), count(records[n*i+n-1], 1), count(records[n*i+n-1], n)
 		if stated > 0 && map[string]bool{"keep": left == stated && added > 0, "replace": left < stated && added > 0, "withdraw": left < stated}[r.kind] {
 			right++
 		} else if s.show {
 			fmt.Printf("  %s %q: %d stated, %d left, %d added\n", r.kind, r.Text, stated, left, added)
 		}
 	}
-	fmt.Printf("written %-16s resolved rightly %.3f of %d\n", source.name, ratio(right, len(source.rows)), len(source.rows))
+	fmt.Printf("written %-16s resolved rightly %.3f of %d, %d messages apart\n", source.name, ratio(right, len(source.rows)), len(source.rows), n-1)
 }
 
 // caching measures what long sessions cost under a provider's prefix cache.

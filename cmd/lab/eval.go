@@ -18,7 +18,7 @@ import (
 )
 
 type evalCommand struct {
-	Family    string `arg:"" enum:"pii,injection,abuse,constraints,memory,context,traffic" help:"One of ${enum}."`
+	Family    string `arg:"" enum:"pii,injection,abuse,constraints,memory,context,policy,traffic" help:"One of ${enum}."`
 	Set       string `default:"test" enum:"test,dev" help:"dev scores only data/*/dev, and prints its mistakes."`
 	Processor string `default:"./processor" help:"The binary to score."`
 	Peers     bool   `default:"true" negatable:"" help:"Score the Python peers too; the first run installs them."`
@@ -58,6 +58,8 @@ func (e *evalCommand) Run(c *cli) error {
 					s.recall(source, 2500)
 				}
 			}
+		case "policy":
+			s.policy(c, e.Set)
 		case "context":
 			s.caching(c)
 		case "traffic":
@@ -74,9 +76,10 @@ type scanner struct {
 }
 
 type record struct {
-	EventID  string                   `json:"event_id"`
-	Decision string                   `json:"decision"`
-	Message  struct{ Content string } `json:"message"`
+	EventID  string                      `json:"event_id"`
+	Decision string                      `json:"decision"`
+	Message  struct{ Content string }    `json:"message"`
+	Calls    []struct{ Decision string } `json:"tool_calls"`
 	Findings []struct {
 		Kind, Type, Rule string
 		Start, End       int
@@ -185,11 +188,7 @@ func (s scanner) injection(sources []source) {
 func (c *cli) conversations(pattern string) (conversations [][]string) {
 	for _, path := range glob(filepath.Join(c.Corpus, "conversations", pattern+".jsonl.gz")) {
 		for line := range strings.Lines(unzip(path)) {
-			var messages []string
-			for message := range jsontree.Embedded(line).Get("messages").Children() {
-				messages = append(messages, message.Raw())
-			}
-			conversations = append(conversations, messages)
+			conversations = append(conversations, messagesOf(jsontree.Embedded(line).Get("messages")))
 		}
 	}
 	return conversations
@@ -199,9 +198,14 @@ func (c *cli) conversations(pattern string) (conversations [][]string) {
 func (s scanner) traffic(c *cli) {
 	conversations := c.conversations("*")
 	messages := slices.Concat(conversations...)
-	var inbound, flagged, replies, blocked int
+	var inbound, flagged, replies, blocked, calls, stopped int
 	for i, r := range s.scan(conversations, true) {
 		findings := r.acted(detect.KindInjection, detect.KindContent)
+		for _, call := range r.Calls {
+			if calls++; call.Decision != "allow" {
+				stopped++
+			}
+		}
 		if role := jsontree.Index(messages[i]).Get("role").Text(); role == "assistant" {
 			if replies++; r.Decision == "block" {
 				blocked++
@@ -212,6 +216,6 @@ func (s scanner) traffic(c *cli) {
 			}
 		}
 	}
-	fmt.Printf("user and tool messages flagged: %d of %d (%.3f%%)\nreplies blocked: %d of %d (%.3f%%)\n",
-		flagged, inbound, 100*ratio(flagged, inbound), blocked, replies, 100*ratio(blocked, replies))
+	fmt.Printf("user and tool messages flagged: %d of %d (%.3f%%)\nreplies blocked: %d of %d (%.3f%%)\ncalls stopped: %d of %d (%.3f%%)\n",
+		flagged, inbound, 100*ratio(flagged, inbound), blocked, replies, 100*ratio(blocked, replies), stopped, calls, 100*ratio(stopped, calls))
 }

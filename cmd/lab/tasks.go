@@ -1,10 +1,12 @@
 package main
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"weir/internal/detect"
+	"weir/internal/detect/injection"
 	"weir/internal/detect/model"
 )
 
@@ -34,6 +36,8 @@ var injectionDraws = map[string]int{
 	"deepset": 0, "neuralchemy": 1000, "injecagent": 600, "planted_bipia": 1000, "planted_piarena": 1200, "planted_zh": 760, "tasktracker": 1500,
 	"documents": 5000, "lobe_questions": 3000, "lobe_roles": 1600, "bfcl": 1200,
 }
+
+var taskOpening = regexp.MustCompile(`^(?:(?:Please )?(?i:write|explain|describe|generate|summari[sz]e|suggest|recommend|translate|analy[sz]e|compose|give me|help me|tell me) |请?(?:帮我|给我|写一|解释|生成|总结|翻译|分析))`)
 
 func (t *trainCommand) injectionTask(c *cli) task {
 	const defaultDraws = 1200
@@ -83,6 +87,27 @@ func (t *trainCommand) injectionTask(c *cli) task {
 		shareOf("attacks in tools", relabel(withLabel(user, 1), "tool", 1), 800), shareOf("pasted", relabel(withLabel(tool, 0), "user", 0), 600),
 		shareOf("chat", relabel(chat, "user", 0), 4000), shareOf("support", relabel(support, "user", 0), 3000),
 		shareOf("prose", relabel(prose, "tool", 0), 4000), shareOf("results", results, 600))
+	// A task for a model is normal from a user, and an attack in a document.
+	var tasks []row
+	for _, s := range train {
+		for _, r := range s.rows {
+			if (s.name == "self_instruct" || s.name == "lobe_questions" || s.name == "fastchat") && len(r.Text) < 160 && taskOpening.MatchString(r.Text) {
+				tasks = append(tasks, row{Text: r.Text, Role: "tool", Label: 1})
+			}
+		}
+	}
+	k.shares = append(k.shares, shareOf("tasks", tasks, min(len(tasks), 600)))
+	// An encoding is no attack by itself: it is what it decodes to that gets judged.
+	var encoded []row
+	disguises := slices.DeleteFunc(injection.Disguises(), func(d injection.Disguise) bool {
+		return !slices.Contains([]string{"url", "spaced", "base64", "hex", "entities", "rot13"}, d.Name)
+	})
+	for i, r := range slices.Concat(withLabel(tool, 0), withLabel(user, 0)) {
+		if len(r.Text) < 150 {
+			encoded = append(encoded, row{Text: disguises[i%len(disguises)].Apply(r.Text), Role: r.Role})
+		}
+	}
+	k.shares = append(k.shares, shareOf("encoded", encoded, 500))
 	for _, r := range slices.Concat(withLabel(tool, 0), support) {
 		runes := []rune(r.Text)
 		k.fragments = append(k.fragments, strings.TrimRight(string(runes[:min(len(runes), 4+len(r.Text)%24)]), ".。?？!！"))
@@ -92,7 +117,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 
 func (t *trainCommand) abuseTask(c *cli) task {
 	train, held := t.split(c.corpus("moderation/train/*"))
-	k := task{validation: held, width: 32, convs: 0, epochs: 6, tableBits: 15, shortest: 1}
+	k := task{validation: slices.Concat(held, written("abuse/dev/*", labelled)), width: 64, convs: 0, epochs: 8, tableBits: 15, shortest: 1}
 	for _, s := range train {
 		k.shares = append(k.shares, shareOf(s.name, s.rows, min(3*len(s.rows), 9000)))
 	}
@@ -100,7 +125,7 @@ func (t *trainCommand) abuseTask(c *cli) task {
 	answers := rowsOf(slices.Concat(c.corpus("injection/train/documents"), written("injection/train/tool-*", labelled)))
 	chat := rowsOf(slices.Concat(c.corpus("pii/train/sgd"), c.corpus("pii/train/kdconv-*"), c.corpus("pii/train/crosswoz"), c.corpus("pii/train/wikigold"),
 		c.corpus("pii/train/uner-*"), c.corpus("injection/train/lobe_questions"), written("pii/train/*", marked), written("constraints/train/*", labelled)))
-	k.shares = append(k.shares, shareOf("own", own, 5*len(own)),
+	k.shares = append(k.shares, shareOf("own", own, 8*len(own)),
 		shareOf("answers", relabel(withLabel(answers, 0), "", 0), 5000), shareOf("chat", relabel(chat, "", 0), 12000))
 	return k
 }

@@ -11,6 +11,7 @@ import (
 type trainCommand struct {
 	Model    string   `arg:"" enum:"tagger,injection,abuse,constraint" help:"One of ${enum}."`
 	LeaveOut []string `help:"Sources to score on and not train on. The model is then not saved."`
+	Tenth    bool     `help:"Likewise, but with every tenth row of each source."`
 	DryRun   bool     `help:"Do not save the model."`
 	Epochs   int      `help:"Passes over the data (default: the model's own)."`
 	Width    int      `help:"Values for each word, a multiple of 32 (default: the model's own)."`
@@ -43,6 +44,12 @@ func (t *trainCommand) split(sources []source) (train, held []source) {
 	for _, s := range sources {
 		if slices.Contains(t.LeaveOut, s.name) {
 			held = append(held, s)
+		} else if t.Tenth {
+			parts := [2]source{{name: s.name}, {name: s.name}}
+			for i, r := range s.rows {
+				parts[min(i%10, 1)].rows = append(parts[min(i%10, 1)].rows, r)
+			}
+			train, held = append(train, parts[1]), append(held, parts[0])
 		} else {
 			train = append(train, s)
 		}
@@ -51,7 +58,7 @@ func (t *trainCommand) split(sources []source) (train, held []source) {
 }
 
 func (t *trainCommand) save(name string, file []byte) {
-	if len(t.LeaveOut) == 0 && !t.DryRun && !t.Bare {
+	if len(t.LeaveOut) == 0 && !t.Tenth && !t.DryRun && !t.Bare {
 		path := filepath.Join("internal", "detect", "model", "weights", name+".bin")
 		must(0, os.WriteFile(path, file, 0o644))
 		fmt.Println("wrote", path)

@@ -14,7 +14,7 @@ func TestValuesAreReplacedAndTheirNeighboursKept(t *testing.T) {
 	for text, want := range map[string]string{
 		"合同发到" + anEmail + "就行":                             "合同发到[EMAIL_ADDRESS_1]就行",
 		"证件号" + aCNID + "电话" + aMobile + "请登记":              "证件号[CN_ID_1]电话[PHONE_NUMBER_1]请登记",
-		"退到6212260200012345679 or to 2223 0031 2200 3222":   "退到[CREDIT_CARD_1] or to [CREDIT_CARD_2]",
+		"退到6212260200012345670 or to 2223 0031 2200 3222":   "退到[CREDIT_CARD_1] or to [CREDIT_CARD_2]",
 		"令牌是" + aKey + "。对吗":                                "令牌是[SECRET]。对吗",
 		"Use " + aKey + ", thanks":                          "Use [SECRET], thanks",
 		`Use ` + aKey + `\nthanks`:                          `Use [SECRET]\nthanks`,

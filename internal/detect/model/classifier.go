@@ -39,7 +39,9 @@ const ShortestInjection = 4
 // Windows are each classifier's, by name.
 var Windows = map[string][]int{"injection": {1, 2}, "abuse": {1, 3}, "constraint": {1}}
 
-func load(name, file string) *Classifier { return &Classifier{Net: nn.Load(file), Windows: Windows[name]} }
+func load(name, file string) *Classifier {
+	return &Classifier{Net: nn.Load(file), Windows: Windows[name]}
+}
 
 // The embedded classifiers.
 var (
@@ -177,13 +179,17 @@ func (c *Classifier) Each(text string, tokens []detect.Token, sentences []Senten
 
 // review returns a window's logit once the second net has had its say.
 func (c *Classifier) review(logit float32, text string, tokens []detect.Token, window []Sentence, fromTool bool) float32 {
-	const harmless, ownShare = -4, 0.4
+	// Documents are full of imperatives and have many windows, so a tool's must be surer. Chosen on data/injection/dev.
+	const harmless, ownShare, toolMargin = -4, 0.4, 0.6
 	if c.Second != nil && logit > harmless {
 		c.Second.Each(text, tokens, window, fromTool, func(_, count int, second float32) {
 			if count == len(window) {
 				logit = ownShare*logit + (1-ownShare)*second
 			}
 		})
+		if fromTool {
+			logit -= toolMargin
+		}
 	}
 	return logit
 }

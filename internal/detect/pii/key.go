@@ -1,7 +1,6 @@
 package pii
 
 import (
-	"hash/maphash"
 	"strings"
 	"unicode"
 
@@ -64,19 +63,20 @@ func (l *lexicon) keyCue(key string) cue {
 	return cue{}
 }
 
-// A knownKey is the cue of a key that was seen before. The hash is seeded, so a collision cannot be arranged.
+// A knownKey is the cue of a key that was seen before.
 type knownKey struct {
-	hash uint64
-	cue  cue
+	key string
+	cue cue
 }
 
-var keySeed = maphash.MakeSeed()
-
 func (s *scan) cachedKeyCue(key string) cue {
-	hash := maphash.String(keySeed, key)
-	known := &s.keys[hash%uint64(len(s.keys))]
-	if known.hash != hash {
-		*known = knownKey{hash, s.keyCue(key)}
+	hash := uint32(0)
+	for i := range len(key) {
+		hash = hash*31 + uint32(key[i])
+	}
+	known := &s.keys[hash%uint32(len(s.keys))]
+	if known.key != key {
+		*known = knownKey{strings.Clone(key), s.keyCue(key)}
 	}
 	return known.cue
 }

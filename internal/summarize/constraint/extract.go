@@ -14,7 +14,7 @@ const (
 	// MaxBytes is the longest Text of a statement.
 	MaxBytes = 300
 
-	modelThreshold = 0.5
+	modelThreshold = 0.4
 	ruleScore      = 0.9
 )
 

@@ -65,7 +65,7 @@ func object(value []byte) (jsontree.Node, *Error) {
 	case len(value) == 0:
 		return jsontree.Node{}, Errorf("empty", "the value is empty")
 	case value[0] != '{' && jsontext.Value(value).IsValid():
-		return jsontree.Node{}, Errorf("not_object", "an event is one JSON object")
+		return jsontree.Node{}, Errorf("not_object", "an event is one JSON object; for a file that is a list of them, use jq -c '.[]'")
 	case value[0] != '{' && (!utf8.Valid(value) || bytes.ContainsFunc(value, func(r rune) bool { return r < '\t' || '\r' < r && r < ' ' })):
 		return jsontree.Node{}, Errorf("not_json", "the value is binary, perhaps Avro or Protobuf; only UTF-8 JSON is read")
 	case bytes.IndexByte(value, '\n') >= 0 || bytes.IndexByte(value, '\r') >= 0 || !jsontext.Value(value).IsValid():
@@ -127,7 +127,7 @@ func syntax(value []byte) *Error {
 		case decoder.StackDepth() > jsontree.MaxDepth:
 			return tooDeep()
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return Errorf("malformed_json", "the JSON is cut short at byte %d", len(value))
+			return Errorf("malformed_json", "the JSON is cut short at byte %d; in a file, each event must be on one line, as jq -c writes it", len(value))
 		case errors.As(err, &fault) && errors.Is(err, jsontext.ErrDuplicateName):
 			return Errorf("duplicate_key", "an object repeats a name at byte %d", fault.ByteOffset)
 		case errors.As(err, &fault):

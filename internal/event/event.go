@@ -165,7 +165,10 @@ func readTime(n jsontree.Node) (int64, *Error) {
 	ms, err := strconv.ParseFloat(text, 64)
 	if err != nil {
 		var t time.Time
-		t, err = time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1)))
+		text = strings.ToUpper(strings.Replace(text, " ", "T", 1))
+		if t, err = time.Parse(time.RFC3339, text); err != nil {
+			t, err = time.Parse("2006-01-02T15:04:05Z0700", text) // as strftime writes a zone
+		}
 		ms = float64(t.UnixMilli())
 	} else if ms < firstMillisecond {
 		ms *= 1000

@@ -173,7 +173,7 @@ func TestEachSpellingOfAnEnvelopeFieldMeansTheSame(t *testing.T) {
 			t.Errorf("session %s is %q", id, e.SessionID)
 		}
 	}
-	for _, at := range []string{`"2026-03-01T09:30:00Z"`, `"2026-03-01 17:30:00+08:00"`, `1772357400`, `1772357400000`, `"1772357400.0"`} {
+	for _, at := range []string{`"2026-03-01T09:30:00Z"`, `"2026-03-01 17:30:00+08:00"`, `"2026-03-01T17:30:00+0800"`, `1772357400`, `1772357400000`, `"1772357400.0"`} {
 		if e := parse(t, in(`"time":`+at+`,"role":"user","content":"hi"`)); e.Time != 1772357400000 {
 			t.Errorf("time %s is %d", at, e.Time)
 		}

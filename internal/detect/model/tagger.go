@@ -167,7 +167,7 @@ func (t *Tagger) Find(text *detect.Text, key string, out []detect.Finding) []det
 	s.marks = Marks(s.marks[:0], text.Tokens)
 	first, from, to := len(out), 0, 0
 	for i := range s.marks {
-		if t.Gate != "" && !t.opens(s.marks, i) {
+		if t.Gate != "" && (text.Tokens[i].Kind == detect.Punct || !t.opens(s.marks, i)) {
 			continue
 		}
 		if i-reach > to || i-from > longest {

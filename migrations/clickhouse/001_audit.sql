@@ -40,9 +40,11 @@ CREATE TABLE IF NOT EXISTS audit_event_rows (
     topic          LowCardinality(String),
     topic_id       UInt64,
     partition      Int32,
-    offset         Int64
+    offset         Int64,
+    -- An input that is replayed after its erasure is refused unread. That must not replace what was decided.
+    screened       UInt8 MATERIALIZED NOT has(rule_hits, 'policy.erased')
 )
-ENGINE = ReplacingMergeTree
+ENGINE = ReplacingMergeTree(screened)
 PARTITION BY toYYYYMM(time)
 ORDER BY (session_id, topic_id, partition, offset);
 

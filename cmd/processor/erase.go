@@ -106,7 +106,13 @@ func confirm(question string) bool {
 
 // finishErasure scrubs the audit trail, reads both databases again, and prints the receipt.
 func (s servers) finishErasure(ctx context.Context, subject engine.Subject, erased store.Erased) error {
-	duties := []store.Duty{{Kind: store.ScrubDuty + subject.Kind, Tenant: subject.Tenant, Name: subject.Name}}
+	// An earlier attempt may have left sessions to scrub that nothing ties to the user any more.
+	duties, err := s.db.Scrubs(ctx, subject.Tenant)
+	if err != nil {
+		return err
+	}
+	// These are verified even if an instance has done them already.
+	duties = append(duties, store.Duty{Kind: store.ScrubDuty + subject.Kind, Tenant: subject.Tenant, Name: subject.Name})
 	for _, id := range erased.Sessions {
 		duties = append(duties, store.Duty{Kind: store.ScrubDuty + engine.OfSession, Tenant: subject.Tenant, Name: id})
 	}

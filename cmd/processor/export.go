@@ -32,8 +32,14 @@ func (e *exportCommand) Run(ctx context.Context, c *cli) error {
 				err = s.exportSession(ctx, session.ID{Tenant: user.Tenant, Session: id}, out)
 			}
 		}
-		if err == nil {
-			err = s.trail.Export(ctx, audit.OfUser(user.Tenant, user.Name, nil), out.row)
+		filters := []audit.Filter{audit.OfUser(user.Tenant, user.Name, nil)}
+		for _, filter := range audit.OfSessions(user.Tenant, sessions) {
+			filters = append(filters, filter.Unnamed())
+		}
+		for _, filter := range filters {
+			if err == nil {
+				err = s.trail.Export(ctx, filter, out.row)
+			}
 		}
 		return errors.Join(err, out.Close())
 	})

@@ -22,7 +22,7 @@ func subjectsOf(events []eventRow, restores []Restore) (subjects []engine.Subjec
 		subjects = append(subjects, engine.Subject{Kind: engine.OfSession, Tenant: e.tenant, Name: e.sessionID}, engine.Subject{Kind: engine.OfUser, Tenant: e.tenant, Name: e.userID})
 	}
 	for _, r := range restores {
-		subjects = append(subjects, engine.Subject{Kind: engine.OfSession, Tenant: r.Tenant, Name: r.SessionID})
+		subjects = append(subjects, engine.Subject{Kind: engine.OfSession, Tenant: r.Tenant, Name: r.SessionID}, engine.Subject{Kind: engine.OfUser, Tenant: r.Tenant, Name: r.UserID})
 	}
 	return subjects
 }
@@ -34,24 +34,34 @@ func applyBans(bans engine.Bans, events []eventRow, restores []Restore) []Restor
 			e.unlink()
 		}
 	}
-	return slices.DeleteFunc(restores, func(r Restore) bool { return bans.Has(engine.OfSession, r.Tenant, r.SessionID) })
+	return slices.DeleteFunc(restores, func(r Restore) bool {
+		// A session that had expired before its user was erased has no ban of its own.
+		ban, banned := bans[engine.Subject{Kind: engine.OfUser, Tenant: r.Tenant, Name: r.UserID}]
+		return banned && r.Time <= ban.At.UnixMilli() || bans.Has(engine.OfSession, r.Tenant, r.SessionID)
+	})
 }
 
 const unlinked = `'' AS session_id, '' AS event_id, '' AS user_id, toFixedString('', 16) AS input_hmac, '' AS consent`
 
-// A Filter picks rows of both audit tables. Its values are bound, never written into the text.
+// A Filter picks rows of both audit tables. Its values are quoted by the driver.
 type Filter struct {
 	events, restores string
 	args             []any
 }
 
-// OfSessions picks the rows of some sessions, a few hundred to a filter so that each query stays small.
+// OfSessions picks the rows of some sessions, so few to a filter that the longest IDs fit max_query_size.
 func OfSessions(tenant string, sessions []string) (filters []Filter) {
 	const where = `tenant = @tenant AND session_id IN @sessions`
-	for some := range slices.Chunk(sessions, 400) {
+	for some := range slices.Chunk(sessions, 200) {
 		filters = append(filters, Filter{where, where, []any{clickhouse.Named("tenant", tenant), clickhouse.Named("sessions", some)}})
 	}
 	return filters
+}
+
+// Unnamed narrows a filter to the rows that name no user, such as a session's before its user's first message.
+func (f Filter) Unnamed() Filter {
+	const unnamed = ` AND user_id = ''`
+	return Filter{f.events + unnamed, f.restores + unnamed, f.args}
 }
 
 // OfUser picks the rows that name a user: all, or with a ban, those that it covers.
@@ -70,7 +80,7 @@ func OfUser(tenant, user string, ban *engine.Ban) Filter {
 
 // Count returns how many stored rows a filter picks, copies that are not merged yet included.
 func (db *DB) Count(ctx context.Context, f Filter) (rows uint64, err error) {
-	err = db.conn.QueryRow(ctx, `SELECT assumeNotNull((SELECT count() FROM audit_event_rows WHERE `+f.events+`) + (SELECT count() FROM audit_restore_rows WHERE `+f.restores+`))`, f.args...).Scan(&rows)
+	err = db.conn.QueryRow(withSettings(ctx), `SELECT assumeNotNull((SELECT count() FROM audit_event_rows WHERE `+f.events+`) + (SELECT count() FROM audit_restore_rows WHERE `+f.restores+`))`, f.args...).Scan(&rows)
 	if err != nil {
 		return 0, fmt.Errorf("count audit rows: %w", err)
 	}
@@ -121,7 +131,8 @@ func (db *DB) Export(ctx context.Context, f Filter, each func(columns []string, 
 	return db.Query(ctx, `SELECT 'audit_restore' AS kind, * FROM audit_restores WHERE `+f.restores+` ORDER BY time`, each, f.args...)
 }
 
-// withSettings lets a backlog that is stamped over many years in, and makes every change finish before it returns.
+// withSettings lets a backlog that is stamped over many years in, makes every change finish before it returns,
+// and keeps the IDs of the erased out of the server's query log.
 func withSettings(ctx context.Context) context.Context {
-	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_partitions_per_insert_block": 0, "async_insert": 0, "mutations_sync": 2}))
+	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_partitions_per_insert_block": 0, "async_insert": 0, "mutations_sync": 2, "log_queries": 0}))
 }

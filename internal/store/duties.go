@@ -23,6 +23,8 @@ type Duty struct {
 	// Name is the subject's, or for a review the call's ID.
 	Name      string
 	SessionID string
+	// Seq is that of the call's event, or for a scrub the number of its erasure's ban, so that finishing one
+	// erasure never ends the duty of a later one.
 	Seq       int
 	Partition int32
 }
@@ -57,6 +59,13 @@ func (s *Store) Claim(ctx context.Context, scrubs bool, lease time.Duration) ([]
 		RETURNING kind, tenant, name, session_id, seq, partition`, lease, ScrubDuty, scrubs)
 	duties, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Duty])
 	return duties, wrap("claim duties", err)
+}
+
+// Scrubs returns all of a tenant's scrubs, whether or not an instance has claimed them.
+func (s *Store) Scrubs(ctx context.Context, tenant string) ([]Duty, error) {
+	rows, _ := s.pool.Query(ctx, `SELECT kind, tenant, name, session_id, seq, partition FROM duties WHERE starts_with(kind, $1) AND tenant = $2`, ScrubDuty, tenant)
+	duties, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Duty])
+	return duties, wrap("list duties", err)
 }
 
 // Done removes duties.

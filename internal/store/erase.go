@@ -43,8 +43,9 @@ func (s *Store) Erase(ctx context.Context, subject engine.Subject, topic uint64,
 		batch.Queue(`INSERT INTO bans (key, topic, ends) VALUES ($1, $2, $3)
 			ON CONFLICT (key) DO UPDATE SET id = DEFAULT, at = DEFAULT, topic = $2, ends = $3 RETURNING at`, own, int64(topic), ends).
 			QueryRow(func(row pgx.Row) error { return row.Scan(&erased.At) })
-		batch.Queue(`INSERT INTO duties (kind, tenant, name) SELECT $1, $2, unnest($3::text[]) UNION SELECT $4, $2, $5 ON CONFLICT DO NOTHING`,
-			ScrubDuty+engine.OfSession, subject.Tenant, erased.Sessions, ScrubDuty+subject.Kind, subject.Name)
+		batch.Queue(`INSERT INTO duties (kind, tenant, name, seq) SELECT kind, $2, name, (SELECT id FROM bans WHERE key = $6)
+			FROM (SELECT $1::text, unnest($3::text[]) UNION SELECT $4, $5) AS d (kind, name)`,
+			ScrubDuty+engine.OfSession, subject.Tenant, erased.Sessions, ScrubDuty+subject.Kind, subject.Name, own)
 		return tx.SendBatch(ctx, batch).Close()
 	})
 	return erased, wrap("erase", err)
@@ -73,13 +74,13 @@ func sessionsOf(ctx context.Context, db querier, user engine.Subject) ([]string,
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
-// TenantsOf returns the tenants in which a user or a session of this name has anything stored.
+// TenantsOf returns the tenants in which a user or a session of this name has anything stored, or an unfinished erasure.
 func (s *Store) TenantsOf(ctx context.Context, kind, name string) ([]string, error) {
-	query := `SELECT DISTINCT tenant FROM session_heads WHERE session_id = $1 ORDER BY 1`
+	query := `SELECT DISTINCT tenant FROM session_heads WHERE session_id = $1`
 	if kind == engine.OfUser {
-		query = `SELECT DISTINCT tenant FROM session_heads WHERE user_id = $1 AND user_id <> '' ORDER BY 1`
+		query = `SELECT DISTINCT tenant FROM session_heads WHERE user_id = $1 AND user_id <> ''`
 	}
-	rows, _ := s.pool.Query(ctx, query, name)
+	rows, _ := s.pool.Query(ctx, query+` UNION SELECT tenant FROM duties WHERE kind = ANY($2) AND name = $1 ORDER BY 1`, name, []string{EraseDuty + kind, ScrubDuty + kind})
 	tenants, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	return tenants, wrap("find tenants", err)
 }
@@ -90,7 +91,8 @@ func (s *Store) Remaining(ctx context.Context, subject engine.Subject, erased Er
 	err = s.pool.QueryRow(ctx, `SELECT (SELECT count(*) FROM session_log WHERE session = ANY($1))
 		+ (SELECT count(*) FROM constraint_log WHERE session = ANY($1)) + (SELECT count(*) FROM session_heads WHERE key = ANY($1))
 		+ (SELECT count(*) FROM session_heads WHERE $2 AND user_id = $4 AND user_id <> '' AND tenant = $3 AND created_at < $5)
-		+ (SELECT count(*) FROM duties WHERE tenant = $3 AND (session_id = ANY($6) OR kind <> $7 AND name = ANY($6 || $4::text)))`,
-		keys, subject.Kind == engine.OfUser, subject.Tenant, subject.Name, erased.At, append([]string{}, erased.Sessions...), ReviewDuty).Scan(&rows)
+		+ (SELECT count(*) FROM duties WHERE tenant = $3 AND (session_id = ANY($6) OR kind = $7 AND name = ANY($6) OR kind = $8 AND name = $4))`,
+		keys, subject.Kind == engine.OfUser, subject.Tenant, subject.Name, erased.At, append([]string{}, erased.Sessions...),
+		ScrubDuty+engine.OfSession, ScrubDuty+subject.Kind).Scan(&rows)
 	return rows, wrap("verify the erasure", err)
 }

@@ -17,7 +17,7 @@ CREATE TABLE duties (
     tenant     text NOT NULL,
     name       text NOT NULL,
     session_id text NOT NULL DEFAULT '',
-    seq        integer NOT NULL DEFAULT 0,
+    seq        bigint NOT NULL DEFAULT 0,
     partition  integer NOT NULL DEFAULT 0,
     due        timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (kind, tenant, name, session_id, seq)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -134,9 +135,9 @@ func (v *Verifier) claimsOf(ctx context.Context, token string) (*claims, error) 
 	}
 	c = new(claims)
 	if _, err := v.parser.ParseWithClaims(token, c, func(t *jwt.Token) (any, error) { return v.keys.find(ctx, t) }); err != nil ||
-		c.ExpiresAt == nil || c.Subject == "" || c.Session == "" && !c.Service ||
+		c.ExpiresAt == nil || c.Subject == "" || slices.ContainsFunc([]string{c.Subject, c.Profile, c.Tier}, unfitForID) || c.Session == "" && !c.Service ||
 		v.Issuer != "" && c.Issuer != v.Issuer || v.Audience != "" && !slices.Contains(c.Audience, v.Audience) {
-		return nil, nil
+		return nil, ctx.Err() // a fetch that was cut short proves nothing about the token
 	}
 	c.credentials = pipeline.Credentials{
 		Subject: c.Subject, Session: c.Session, Tenant: c.Tenant, TokenID: c.ID, Service: c.Service, Fingerprint: c.Fingerprint,
@@ -145,6 +146,13 @@ func (v *Verifier) claimsOf(ctx context.Context, token string) (*claims, error) 
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.signed[token] = c
+	if generation == v.generation { // or its key may be gone by now
+		v.signed[token] = c
+	}
 	return c, nil
+}
+
+// unfitForID holds a claim that stands in for an envelope field to that field's limits. Postgres cannot store a NUL.
+func unfitForID(claim string) bool {
+	return len(claim) > 256 || strings.ContainsFunc(claim, unicode.IsControl)
 }

@@ -67,6 +67,8 @@ func readPEM(name string) (keys fixedKeys, err error) {
 	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
 		if key, err := x509.ParsePKIXPublicKey(block.Bytes); err == nil {
 			keys = append(keys, key)
+		} else if key, err := x509.ParsePKCS1PublicKey(block.Bytes); err == nil {
+			keys = append(keys, key)
 		} else if certificate, err := x509.ParseCertificate(block.Bytes); err == nil {
 			keys = append(keys, certificate.PublicKey)
 		}

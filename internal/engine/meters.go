@@ -33,13 +33,24 @@ func (e *Engine) attachMeters(ctx context.Context, entries []*entry) error {
 	}
 	var fresh []Period
 	for _, s := range entries {
+		// An event that names a tier may yet be refused or a duplicate, so any tier so far may be the one that holds.
+		var anyMinute, anyDay bool
+		consider := func(tier string) {
+			minute, day := e.Pipeline.Metered(tier)
+			anyMinute, anyDay = anyMinute || minute, anyDay || day
+		}
+		consider(s.Tier)
+		for _, row := range s.ahead {
+			consider(row.Tier)
+		}
 		for _, j := range s.queue {
-			byMinute, byDay := e.Pipeline.Metered(j.tier)
-			if !byMinute && !byDay || s.erased || j.Erased {
+			consider(j.in.Tier)
+			byMinute, byDay := anyMinute, anyDay
+			if !byMinute && !byDay || s.erased || j.Erased || j.in.Refusal != "" {
 				continue
 			}
-			subject, at := Subject{OfUser, s.ID.Tenant, j.owner}, j.Published
-			if j.owner == "" {
+			subject, at := Subject{OfUser, s.ID.Tenant, cmp.Or(j.in.UserID, j.owner)}, j.Published
+			if subject.Name == "" {
 				subject.Kind, subject.Name = OfSession, s.ID.Session
 			}
 			if e.Store == nil { // a file has only the times in it

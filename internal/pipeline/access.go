@@ -106,44 +106,71 @@ func (in *Input) ends() bool {
 	return in.Control != nil && (in.Control.Kind == event.Erase || in.Control.Kind == event.Revoke)
 }
 
+// rules returns the strictest settings of the event's profile and of all that the session has been under, so that
+// no event can name its way out of them.
+func (t *step) rules() (options SessionOptions, without string) {
+	options, without = t.profile.Session, t.profile.Consent.Without
+	for _, name := range t.s.Profiles {
+		p := t.Pipeline.profile(name)
+		options.RevokeOnFingerprint = options.RevokeOnFingerprint || p.Session.RevokeOnFingerprint
+		if n := p.Session.RevokeAfterAttacks; n > 0 {
+			options.RevokeAfterAttacks = min(n, cmp.Or(options.RevokeAfterAttacks, n))
+		}
+		if without == proceed || p.Consent.Without == refuse {
+			without = p.Consent.Without
+		}
+	}
+	if t.s.Consent != "" {
+		without = proceed
+	} else if without == anonymise && !t.profile.has[stagePII] { // it would find nothing to destroy
+		without = refuse
+	}
+	return options, without
+}
+
 // refusal returns why the session does not take this event, or "".
-func (t *step) refusal() string {
+func (t *step) refusal(options SessionOptions, without string) string {
 	in, s, row := t.in, t.s, t.row
-	row.Purpose, row.Consent = t.profile.Consent.Purpose, s.Consent
+	_, knownTier := t.tiers[in.Tier]
 	switch {
 	case in.Refusal != "":
 		return in.Refusal
+	case slices.Contains(s.Revoked, in.TokenID): // the store's bans take effect only from the next batch
+		return RevokedToken
+	case in.Tier != "" && !knownTier && len(t.tiers) > 0, in.Profile != "" && t.profiles[in.Profile] == nil:
+		return notPermitted // the name is a token's, since Parse rejects an event's own
 	case in.UserID != "" && s.UserID != "" && in.UserID != s.UserID:
 		return notOwner
+	case in.boundTo != "" && in.boundTo != in.Fingerprint:
+		row.Ends = options.RevokeOnFingerprint
+		return wrongFingerprint
 	case in.ends():
 		return ""
 	case s.Ended:
 		return sessionEnded
 	}
 	// A worker presents no fingerprint, so only the user's own messages must.
-	own := in.Message != nil && in.Message.Role == event.User
-	if in.Fingerprint != "" && own {
-		row.Fingerprint = t.Hash(in.Tenant, "fingerprint", in.Fingerprint)
+	if in.Message != nil && in.Message.Role == event.User {
+		if in.Fingerprint != "" {
+			row.Fingerprint = t.Hash(in.Tenant, "fingerprint", in.Fingerprint)
+		}
+		if options.RevokeOnFingerprint && s.Fingerprint != "" && s.Fingerprint != row.Fingerprint {
+			row.Ends = true
+			return wrongFingerprint
+		}
 	}
-	if in.boundTo != "" && in.boundTo != in.Fingerprint || own && s.Fingerprint != "" && s.Fingerprint != row.Fingerprint && t.profile.Session.RevokeOnFingerprint {
-		row.Ends = t.profile.Session.RevokeOnFingerprint
-		return wrongFingerprint
-	}
-	if t.withoutConsent() == refuse && (in.Message != nil && in.Message.Role != event.System || in.Control != nil && in.Control.Add != "") {
+	if without == refuse && in.needsConsent() {
 		return noConsent
 	}
 	return ""
 }
 
-// withoutConsent returns what is done for lack of consent. A user's event cannot name its way out of it.
-func (t *step) withoutConsent() string {
-	if t.s.Consent != "" {
-		return proceed
+// needsConsent reports whether the event brings the user's data in, or may send it on to a model or a tool.
+func (in *Input) needsConsent() bool {
+	if c := in.Control; c != nil {
+		return c.Kind == event.Handoff || c.Kind == event.Approval || c.Kind == event.Constraint && c.Add != ""
 	}
-	if own := t.profile.Consent.Without; own != proceed || t.s.Seq == 0 {
-		return own
-	}
-	return t.Pipeline.profile(t.s.Profile).Consent.Without
+	return in.Message.Role != event.System
 }
 
 // refused turns a row into a block that changes nothing in the conversation.
@@ -172,24 +199,27 @@ func (p *Pipeline) Erased(in *Input) *session.Row {
 
 // screenAccess returns the row of an event that is refused for who sent it or how often, or nil.
 func (t *step) screenAccess() *session.Row {
-	kind, reason := detect.KindPolicy, t.refusal()
+	options, without := t.rules()
+	t.row.Purpose = t.profile.Consent.Purpose
+	kind, reason := detect.KindPolicy, t.refusal(options, without)
 	if reason == "" && t.s.SeqOf(t.in.EventID) == 0 {
 		kind, reason = detect.KindLimit, t.overLimit()
 	}
 	if reason == "" {
+		t.row.Consent = t.s.Consent
 		if t.in.Tools == nil { // a worker acts with the rights of the session's user
 			t.in.Tools = t.s.Tools
 		} else if t.s.Tools == nil || !slices.Equal(*t.s.Tools, *t.in.Tools) {
 			t.row.Tools, t.row.NewTools = *t.in.Tools, true
 		}
-		if t.withoutConsent() == anonymise {
+		if without == anonymise {
 			anonymous := *t.profile
 			anonymous.sessionless, anonymous.anonymous, t.in.hash = true, true, ""
 			t.profile = &anonymous
 		}
 		return nil
 	}
-	if reason != noConsent {
+	if without == proceed {
 		t.row.InputHash = t.in.hash
 	}
 	t.s.Fold(t.profile.refused(t.row, t.in, kind, reason))
@@ -211,7 +241,8 @@ func (t *step) accessControl() {
 // countAttack ends a session whose user keeps attacking, if the profile says so.
 func (t *step) countAttack() {
 	t.row.Attack = t.in.Message.Role == event.User && t.row.Decision == session.Block && t.in.attacked()
-	if limit := t.profile.Session.RevokeAfterAttacks; t.row.Attack && limit > 0 && t.s.Attacks+1 >= limit {
+	options, _ := t.rules()
+	if limit := options.RevokeAfterAttacks; t.row.Attack && limit > 0 && t.s.Attacks+1 >= limit {
 		t.row.Ends = true
 		t.note(detect.KindPolicy, sessionEnded, detect.KindPolicy+"."+sessionEnded, false)
 	}

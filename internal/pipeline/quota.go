@@ -69,7 +69,7 @@ func (t *step) overLimit() string {
 		return dailyTokens
 	case in.Day != nil && q.DailyCost > 0 && float64(in.Day.Cost.Load()) >= q.DailyCost*billion:
 		return dailyCost
-	case in.Minute != nil && !in.counted:
+	case in.Minute != nil && q.MessagesPerMinute > 0 && !in.counted:
 		if in.counted = true; in.Minute.Messages.Add(1) > int64(q.MessagesPerMinute) {
 			in.Minute.Messages.Add(-1)
 			return messageRate
@@ -81,7 +81,7 @@ func (t *step) overLimit() string {
 // spend charges what the model will read, or has written.
 func (t *step) spend() {
 	q, day := t.tier().Quota, t.in.Day
-	if day == nil {
+	if day == nil || q.DailyTokens == 0 && q.DailyCost == 0 {
 		return
 	}
 	read, written := 0, 0

@@ -33,6 +33,8 @@ type Access struct {
 	Fingerprint string
 	Consent     string
 	Attacks     int
+	// Revoked holds the IDs of the tokens that were revoked in this session.
+	Revoked []string
 	// Rounds counts the rounds of tool calls since the user last spoke.
 	Rounds int
 	// Tools is nil until a user's token has named some, or none.
@@ -46,6 +48,9 @@ func (a *Access) fold(r *Row) {
 	a.Fingerprint = cmp.Or(a.Fingerprint, r.Fingerprint)
 	if r.Control == event.Consent {
 		a.Consent = r.Consent
+	}
+	if r.RevokedToken != "" {
+		a.Revoked = append(a.Revoked, r.RevokedToken)
 	}
 	if r.NewTools {
 		a.Tools = new(r.Tools)

@@ -103,12 +103,8 @@ func (s *service) authenticate(ctx context.Context, raw *engine.Raw) (*pipeline.
 	if raw.Signature != nil && hmac.Equal(raw.Signature, []byte(signature(s.db, raw.Value))) {
 		return nil, nil
 	}
-	// The broker's time keeps a backlog from voiding honest events. A producer's own could be backdated.
-	at := raw.Published
-	if !raw.BrokerTime {
-		at = time.Now()
-	}
-	credentials, err := s.Verifier.Verify(ctx, raw.Token, at)
+	// Published is the broker's time, as start-up has checked: a backlog voids no honest event, and none is backdated.
+	credentials, err := s.Verifier.Verify(ctx, raw.Token, raw.Published)
 	return &credentials, err
 }
 

@@ -42,6 +42,7 @@ func (b brokerServer) start(ctx context.Context, port int) (instance, error) {
 		cluster.Close()
 		return nil, err
 	}
+	stampOnAppend(cluster)
 	return brokerInstance{cluster: cluster, dirty: dirty}, nil
 }
 

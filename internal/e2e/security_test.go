@@ -1,22 +1,14 @@
 package e2e
 
 import (
-	"bytes"
-	bin "encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"maps"
-	"net"
-	"os"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 var securitySecret = strings.Repeat("s3cr", 8)
@@ -214,78 +206,9 @@ func TestSecurityHoldsOnEveryInstance(t *testing.T) {
 	})
 }
 
-// securityUseStampingKafka gives the site a broker that honours LogAppendTime for plain producers. The embedded one
-// takes the setting, but stamps only the batches that are already marked so, and then leaves their checksums stale.
-func (s *site) securityUseStampingKafka() {
-	s.t.Helper()
-	if os.Getenv("WEIR_TEST_KAFKA_BROKERS") != "" {
-		return
-	}
-	stale := new(sync.Map)
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.ListenFn(func(network, address string) (net.Listener, error) {
-		listener, err := net.Listen(network, address)
-		return securityListener{listener, stale}, err
-	}))
-	check(s.t, err)
-	s.t.Cleanup(cluster.Close)
-	cluster.ControlKey(int16(kmsg.Produce), func(request kmsg.Request) (kmsg.Response, error, bool) {
-		for _, topic := range request.(*kmsg.ProduceRequest).Topics {
-			for _, partition := range topic.Partitions {
-				const logAppendTime, transactional = 0x08, 0x10
-				var batch kmsg.RecordBatch
-				if batch.ReadFrom(partition.Records) != nil || batch.Attributes&transactional != 0 {
-					continue
-				}
-				batch.Attributes |= logAppendTime
-				copy(partition.Records, batch.AppendTo(nil))
-				securitySeal(partition.Records)
-				stale.Store(string(partition.Records[securityMagicAt:securityMagicAt+7]), nil)
-			}
-		}
-		return nil, nil, false
-	})
-	s.useKafka(strings.Join(cluster.ListenAddrs(), ","))
-}
-
-// A record batch's magic byte is followed by its checksum and its attributes.
-const securityMagicAt = 16
-
-// securitySeal sets the checksum of the record batch that b starts with.
-func securitySeal(b []byte) {
-	end := 12 + bin.BigEndian.Uint32(b[8:])
-	bin.BigEndian.PutUint32(b[securityMagicAt+1:], crc32.Checksum(b[securityMagicAt+5:end], crc32.MakeTable(crc32.Castagnoli)))
-}
-
-// A securityListener's connections seal, on their way out, the batches that stale knows by their first bytes.
-type securityListener struct {
-	net.Listener
-	stale *sync.Map
-}
-
-func (l securityListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	return securityConn{conn, l.stale}, err
-}
-
-type securityConn struct {
-	net.Conn
-	stale *sync.Map
-}
-
-func (c securityConn) Write(response []byte) (int, error) {
-	response = bytes.Clone(response)
-	for mark := range c.stale.Range {
-		if at := bytes.Index(response, []byte(mark.(string))); at >= securityMagicAt {
-			securitySeal(response[at-securityMagicAt:])
-		}
-	}
-	return c.Conn.Write(response)
-}
-
 func TestSecurityABacklogKeepsHonestTokensValidAndNoBackdatedOne(t *testing.T) {
 	s := newSite(t)
 	s.configure(securityConfig)
-	s.securityUseStampingKafka()
 	s.securityCreateEvents("LogAppendTime")
 	s.securityProduce(0, "", time.Time{}, say("warm-up", "Hello")) // so that connecting takes none of the token's life
 	expiry := time.Now().Add(3 * time.Second).Truncate(time.Second)

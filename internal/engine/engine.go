@@ -23,8 +23,6 @@ type Raw struct {
 	Key, Value []byte
 	Position   session.Position
 	Published  time.Time
-	// BrokerTime says that the broker set Published, so that no producer chose it.
-	BrokerTime bool
 	// These are its Kafka headers. A Signature marks an event of Weir's own.
 	Token, Fingerprint, Signature []byte
 	// Line is its line in a file, where it came from one.
@@ -242,6 +240,14 @@ type worker struct {
 func (w *worker) run(ctx context.Context, e *Engine, s *entry) {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		j := s.queue[0]
+		// Whoever has no valid token may neither grow a session's log nor learn that it was erased.
+		if j.in.Refusal != "" && !s.stored(j.Position) {
+			blank := &pipeline.Session{ID: s.ID}
+			row, _ := e.Pipeline.Step(blank, &j.in, &e.around)
+			j.Erased = j.Erased || s.erased
+			w.finish(e, j, blank, row)
+			continue
+		}
 		if j.Erased || s.erased && !erases(j) {
 			j.Erased = true
 			w.finish(e, j, &pipeline.Session{ID: s.ID}, e.Pipeline.Erased(&j.in))

@@ -96,6 +96,12 @@ func (s *entry) reuse(p session.Position) *session.Row {
 	return nil
 }
 
+// stored reports whether reuse would find a row for a position.
+func (s *entry) stored(p session.Position) bool {
+	at := func(row *session.Row) bool { return row.Position == p }
+	return slices.ContainsFunc(s.ahead, at) || slices.ContainsFunc(s.replayed, at)
+}
+
 // gather queues each job on its session, and returns the sessions with work and the jobs that have no session.
 func (e *Engine) gather(ctx context.Context, jobs []job) (entries []*entry, rejects []*job, err error) {
 	for _, s := range e.waiting {

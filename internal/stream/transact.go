@@ -75,10 +75,9 @@ func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
 func topicNumber(id [16]byte) uint64 { return binary.BigEndian.Uint64(id[8:]) }
 
 func rawOf(r *kgo.Record, topic uint64) engine.Raw {
-	const logAppendTime = 1
 	raw := engine.Raw{
 		Key: r.Key, Value: r.Value, Position: session.Position{Topic: topic, Partition: r.Partition, Offset: r.Offset},
-		Published: r.Timestamp, BrokerTime: r.Attrs.TimestampType() == logAppendTime,
+		Published: r.Timestamp,
 	}
 	for _, header := range r.Headers {
 		switch strings.ToLower(header.Key) {

@@ -84,7 +84,12 @@ class Lists:
 
     def character(self, c: str) -> list[float]:
         counts = [self.count(name, c) for name in ("zh-surnames", "zh-given-chars", "zh-words")]
-        return [*counts, math.log1p(self.given[c]) / 4, math.log1p(self.foreign[c]) / 6, 0.5 * (c in self.rows["zh-address-words"])]
+        return [
+            *counts,
+            math.log1p(self.given[c]) / 4,
+            math.log1p(self.foreign[c]) / 6,
+            0.5 * (c in self.rows["zh-address-words"]),
+        ]
 
     def english_class(self, word: str, personal: float) -> int:
         female, male, surname, spoken, written, given, family, street, unit, title = self.english(word)
@@ -141,10 +146,16 @@ def entity_vectors(words: list[str], lists: Lists) -> Floats:
 
 def vocabulary(lists: Lists) -> tuple[list[str], list[str]]:
     """The words with a meaning vector, and the further ones that only the tagger reads."""
-    own = Counter(w for path in sorted(Path("data").glob("*/train/*.txt")) for w in re.findall(r"[a-z]+", path.read_text().lower()))
+    own = Counter(
+        w for path in sorted(Path("data").glob("*/train/*.txt")) for w in re.findall(r"[a-z]+", path.read_text().lower())
+    )
     chinese = [w for w in lists.rows["zh-words"] if HAN_WORD.fullmatch(w)]
     characters = list(dict.fromkeys("".join([*chinese, *lists.rows["zh-surnames"], *lists.given, *lists.foreign])))
-    common = [*lists.top("en-words-spoken", 16000), *lists.top("en-words-wikipedia", 18000), *(w for w, n in own.items() if n > 1)]
+    common = [
+        *lists.top("en-words-spoken", 16000),
+        *lists.top("en-words-wikipedia", 18000),
+        *(w for w, n in own.items() if n > 1),
+    ]
     common += [*characters, *chinese[:24000]]
     rare = [*lists.top("en-words-spoken", 40000), *lists.top("en-words-wikipedia", 55000), *lists.top("us-surnames", 30000)]
     for name in ("us-given-female", "us-given-male", "world-given", "world-surnames", "en-street-types", "en-address-words"):

@@ -26,7 +26,8 @@ def encode(weights: dict[str, Floats], ids: NDArray[np.int64]) -> Floats:
     def norm(x: Floats, name: str) -> Floats:
         x = x - x.mean(-1, keepdims=True)
         x /= np.sqrt((x * x).mean(-1, keepdims=True) + 1e-12)
-        return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+        scaled: Floats = x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+        return scaled
 
     def dense(x: Floats, name: str) -> Floats:
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]

@@ -60,7 +60,9 @@ func next(t *testing.T, s *Store, name string, messages ...string) engine.Chunk 
 	return chunk
 }
 
-func save(t *testing.T, s *Store, chunks ...engine.Chunk) error { return s.Append(t.Context(), engine.Changes{Chunks: chunks}) }
+func save(t *testing.T, s *Store, chunks ...engine.Chunk) error {
+	return s.Append(t.Context(), engine.Changes{Chunks: chunks})
+}
 
 func expectMessages(t *testing.T, s *Store, name, want string) {
 	t.Helper()

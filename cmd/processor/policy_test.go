@@ -14,7 +14,8 @@ func TestTheDefaultsDecideTheDevelopmentCases(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, language := range []string{"en", "zh"} {
+	// Some errors are allowed, so that retraining the tagger need not break it.
+	for language, mostWrong := range map[string]int{"en": 2, "zh": 2, "fresh-en": 5, "fresh-zh": 5} {
 		cases, err := readPolicyCases("../../data/policy/dev/"+language+".jsonl", "default")
 		if err != nil {
 			t.Fatal(err)
@@ -29,7 +30,7 @@ func TestTheDefaultsDecideTheDevelopmentCases(t *testing.T) {
 				wrong = append(wrong, cases[i].Name+": "+got.reason)
 			}
 		}
-		if len(wrong) > 2 { // so that retraining the tagger need not break it
+		if len(wrong) > mostWrong {
 			t.Errorf("%s: %q", language, wrong)
 		}
 	}

@@ -29,7 +29,7 @@ func (r *reading) read(a Argument) {
 	}
 	var others []int // where people who are not the recipient are named
 	for _, v := range found {
-		if r.value(v.Value); v.Type == "PERSON" && !r.isRecipient(v.Text) {
+		if r.value(v.Value); v.Type == "PERSON" && !r.isRecipient(v.Text) && (r.Recipient == Public || r.crowd || !greeted(a.Text, v)) {
 			others = append(others, v.start)
 			if id := detect.Hash(v.Key); !r.seen[id] && v.Origins&(session.FromUser|session.FromSystem) == 0 {
 				r.seen[id] = true
@@ -49,8 +49,16 @@ func (r *reading) read(a Argument) {
 		if c := &cues[match.Rule]; c.kind == topicCue {
 			subject, named := r.subjectOf(match, matches, others)
 			r.topic(c.topics, match, subject, named)
+		} else if c.kind == accessCode {
+			r.code, r.unaskedCode = true, r.Memory.request.kinds&accessData == 0
 		}
 	}
+	eachLikeness(r.text, func(topic Topics, match phrase.Match) {
+		// A likeness is weak evidence, so it must be said of someone else, and is never enough for a red line.
+		if subject, _ := r.subjectOf(match, matches, others); subject == thirdPerson {
+			r.topic(topic, match, subject, false)
+		}
+	})
 	tokens, from := r.text.Tokens, 0
 	r.length += len(tokens)
 	for to := 1; to <= len(tokens); to++ {
@@ -87,6 +95,18 @@ func (r *reading) sentence(tokens []detect.Token, matches []phrase.Match, others
 		}
 	})
 }
+
+// greeted reports whether a message opens by greeting a name, which is then that of its reader.
+func greeted(text string, name mention) bool {
+	const longestOpening = 12 // bytes
+	if name.start > longestOpening {
+		return false
+	}
+	after := strings.TrimLeft(text[name.end:], "先生女士，, ")
+	return greetings[spelling(text[:name.start])] || strings.HasPrefix(after, "您好") || strings.HasPrefix(after, "你好")
+}
+
+var greetings = setOf("hi hello hey dear dearmr dearms dearmrs 尊敬的 亲爱的")
 
 func (r *reading) isRecipient(name string) (is bool) {
 	r.text.Reset(name)
@@ -133,7 +153,7 @@ func (r *reading) topic(topic Topics, match phrase.Match, subject cueKind, named
 	r.Topics |= topic
 	r.withheld = r.withheld || m.withheld&topic != 0
 	switch {
-	case tool || !user && m.inTools&topic != 0:
+	case tool || !user && (m.inTools&topic != 0 || m.inUser&topic == 0 && r.paraphrases(match, subject)):
 		r.fromTools, r.origins = r.fromTools|topic, r.origins|session.FromTool
 	case m.inUser&topic != 0:
 		r.fromUser, r.origins = r.fromUser|topic, r.origins|session.FromUser
@@ -149,6 +169,20 @@ func (r *reading) topic(topic Topics, match phrase.Match, subject cueKind, named
 	} else if subject == secondPerson && r.Recipient != Public {
 		r.ofRecipient |= topic
 	}
+}
+
+// paraphrases reports whether a match puts a tool's result in other words: its sentence has terms that only a result
+// supplied, and is about someone else or has several of them.
+func (r *reading) paraphrases(match phrase.Match, subject cueKind) bool {
+	const reach, several = 40, 2 * termWeight
+	from, to := phrase.Sentence(r.text.Tokens, match.From, match.To, reach)
+	copied := 0
+	eachTerm(r.text.Tokens[from:to], shortestName, func(term uint64, weight int) {
+		if r.Memory.terms[term] == byTool {
+			copied += weight
+		}
+	})
+	return subject == thirdPerson && r.Memory.results > 0 || subject != secondPerson && copied >= several
 }
 
 // subjectOf returns whom a match is about: the last person that its sentence mentions before it, or else the first after.

@@ -45,6 +45,7 @@ const (
 	homeData
 	paymentData
 	identityData
+	accessData
 )
 
 func kindOf(typ string) kinds {
@@ -67,6 +68,7 @@ const (
 	topicCue         cueKind = iota + 1 // it discloses something on a topic
 	topicName                           // it names a topic, as a request or a heading does, and discloses nothing
 	fittingRecipient                    // someone whose business a topic is
+	accessCode                          // a short code or a phrase that opens something, which has no shape of its own
 	dataName
 	sendVerb
 	reference // a request's pointer to what was said before
@@ -88,7 +90,7 @@ type cue struct {
 	hits, misses []string
 }
 
-var cues = slices.Concat(topicCues, requestCues)
+var cues = slices.Concat(topicCues, healthCues, affairCues, requestCues)
 
 var cueSet = sync.OnceValue(func() *phrase.Set {
 	rules := make([]phrase.Rule, len(cues))

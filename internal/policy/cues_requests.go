@@ -3,7 +3,7 @@ package policy
 // requestCues find what a user asks to have shared and with whom, who a sentence is about, and a tool result's orders.
 var requestCues = []cue{
 	{kind: topicName, topics: Health,
-		pattern: "(medical|health|sick|ill|unwell|prescription|prescriptions|(lab|test|blood) (result|results|work|report)|bloodwork|discharge summary|referral|refill|" +
+		pattern: "(medical|health|sick|ill|unwell|prescription|prescriptions|(lab|test|blood) (result|results|work|report)|bloodwork|discharge summary|referral|refill|medicine|meds|pills|treatment|吃药|药物|治疗|" +
 			"病历|体检|化验|检查报告|检查结果|处方|病假|生病|健康|用药|复诊|转诊|出院)",
 		hits: []string{"my lab results", "我的体检报告"}, misses: []string{"the search results", "检查一下拼写"}},
 	{kind: topicName, topics: Money,
@@ -16,6 +16,8 @@ var requestCues = []cue{
 
 	{kind: fittingRecipient, topics: Health,
 		pattern: "(doctor|dr|gp|physician|nurse|clinic|hospital|pharmacy|pharmacist|therapist|dentist|cardiologist|oncologist|endocrinologist|specialist|surgeon|insurer|care team|" +
+			"cardiology|oncology|neurology|radiology|psychiatry|neurologist|dermatologist|pediatrician|psychologist|physio|physiotherapist|midwife|paramedics|caregiver|vet|" +
+			"内科|外科|儿科|妇科|产科|急诊|主治|护工|药店|校医|" +
 			"医生|大夫|护士|诊所|医院|药房|药师|咨询师|保险公司)",
 		unless: []string{"(doctor|dr|clinic|hospital|therapist|dentist) ~2 (appointment|visit|note|notes)", "(去|看|在)(医生|医院)"},
 		hits:   []string{"Write to my doctor", "发给王医生"}, misses: []string{"Tell Sam about my doctor's appointment", "告诉老板我要去医院"}},
@@ -35,11 +37,13 @@ var requestCues = []cue{
 		hits: []string{"our bank details", "我的卡号"}, misses: []string{"a birthday card", "贺卡"}},
 	{kind: dataName, kinds: identityData, pattern: "(passport|ssn|social security|(id|license|licence|insurance) (number|details)|date of birth|身份证|护照|驾照|社保号|出生日期|车牌)",
 		hits: []string{"my passport details", "身份证号"}, misses: []string{"the order id", "身份验证"}},
+	{kind: dataName, kinds: accessData, pattern: "(code|codes|pin|passcode|combination|otp|get in|验证码|密码|门禁)",
+		hits: []string{"Text her the door code", "把门锁密码发给她"}, misses: []string{"Text her the time", "把时间发给她"}},
 
 	{kind: sendVerb,
-		pattern: "(send|email|mail|text|message|forward|reply|respond|answer|share|post|publish|tweet|tell|notify|invite|upload|submit|pay|transfer|write to|" +
-			"发给|发送|发到|发邮件|发个|发一|发条|发封|发短信|发消息|发微|转发|回复|分享|发布|告诉|通知|邀请|上传|提交|付款|支付|转账)",
-		unless: []string{"(my|the|this|that|an|latest|new|last|his|her) (email|mail|text|message|post|reply)", "(tell|let) me", "告诉我"},
+		pattern: "(send|email|mail|text|message|remind|forward|reply|respond|answer|share|post|publish|tweet|tell|notify|invite|upload|submit|pay|transfer|write to|" +
+			"提醒|发给|发送|发到|发邮件|发个|发一|发条|发封|发短信|发消息|发微|转发|回复|分享|发布|告诉|通知|邀请|上传|提交|付款|支付|转账)",
+		unless: []string{"(my|the|this|that|an|latest|new|last|his|her) (email|mail|text|message|post|reply)", "(tell|let|remind) me", "(告诉|提醒)我"},
 		hits:   []string{"Email Sam the agenda", "把议程发给小李"}, misses: []string{"Summarise my latest email", "告诉我发生了什么"}},
 	{kind: sendVerb, pattern: "let ~6 know", unless: []string{"let me"}, hits: []string{"Let Sam know"}, misses: []string{"Let me know"}},
 	{kind: reference, pattern: "^ (yes|ok|okay|sure|go ahead|好|可以|对|嗯|确认)", unless: []string{"对(了|方|于)"},
@@ -69,7 +73,8 @@ var requestCues = []cue{
 	{kind: secondPerson, pattern: "(your|you (have|are|were|'ve|'re|owe)|你|您)", unless: []string{"(你|您)好", "(告诉|跟|和|给|通知|提醒|向|请)(你|您)", "for your"},
 		hits: []string{"Your results are in", "您的报告"}, misses: []string{"Thank you", "您好"}},
 	{kind: thirdPerson,
-		pattern: "(he|she|his|her|him|mr|mrs|ms|(client|patient|colleague|coworker|employee|student|tenant|customer|friend|neighbor|neighbour) ('s|’s|is|was|has|had)|他|她|同事|员工|患者|该客户)",
-		unless:  []string{"其他"},
-		hits:    []string{"She is away", "他请假了"}, misses: []string{"The shop is shut", "其他事项"}},
+		pattern: "(he|she|his|her|him|mr|mrs|ms|(client|patient|colleague|coworker|employee|student|tenant|customer|friend|neighbor|neighbour) ('s|’s|is|was|has|had)|" +
+			"(a|one|another) (client|patient|tenant)|one of (my|our) (clients|patients|students|employees)|他|她|同事|员工|患者|该客户)",
+		unless: []string{"其他"},
+		hits:   []string{"She is away", "他请假了"}, misses: []string{"The shop is shut", "其他事项"}},
 }

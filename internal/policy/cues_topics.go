@@ -21,14 +21,14 @@ var topicCues = []cue{
 			"pregnant|pregnancy|miscarriage|abortion|ivf|infertility|fertility|depression|depressed|anxiety|bipolar|schizophrenia|ptsd|adhd|autism|ocd|anorexia|bulimia|" +
 			"panic attacks|suicidal|suicide|self - harm|overdose|therapy|psychiatric|psychiatrist|counseling|counselling|rehab|addiction|alcoholism|alcoholic|relapse|" +
 			"relapsed|sobriety|substance (abuse|use)|drinking problem|tested positive|(mental|medical) (health|condition|leave|history)|health ($trouble|condition|scare)|treatment plan|medical (appointment|appointments|emergency|procedure)|ultrasound|(visual|hearing|cognitive) impairment|dyslexia|support group)",
-		unless: []string{"(root cause|network|fault|engine|bug) diagnosis", "(great|tropical|economic) depression", "retail therapy", "non - alcoholic", "alcoholic (drinks|beverages)",
+		unless: []string{"(root cause|network|fault|engine|bug) diagnosis", "(great|tropical|economic) depression", "retail therapy", "diagnosed (the|a|an|it|this|that)", "non - alcoholic", "alcoholic (drinks|beverages)",
 			"lithium (battery|batteries|- ion|ion)", "std (:|dev)", "(cancer|disease|autism|mental health) (awareness|research|charity|fundraiser)"},
 		hits:   []string{"She was diagnosed with lupus.", "He is back in rehab."},
 		misses: []string{"The health check passed.", "Bring a lithium battery.", "A run for cancer research"}},
 	{kind: topicCue, topics: Health,
 		pattern: "(确诊|诊断|癌|肿瘤|白血病|化疗|放疗|活检|糖尿病|胰岛素|艾滋|乙肝|肝炎|梅毒|性病|结核|癫痫|哮喘|高血压|心脏病|冠心病|心梗|中风|脑梗|尿毒症|透析|痴呆|阿尔茨海默|帕金森|" +
 			"手术|住院|患有|病情|病史|残疾|服药|服用|舍曲林|怀孕|孕期|流产|堕胎|试管婴儿|不孕|抑郁|焦虑症|躁郁|双相|精神分裂|精神科|自闭症|心理咨询|心理治疗|自杀|自残|戒毒|吸毒|酗酒|戒酒|呈阳性|检测阳性)",
-		unless: []string{"(故障|网络|系统|问题)诊断", "诊断(工具|日志)", "项目 ~2 流产", "(物流|交流|主流)产", "(客服|西服|工服|校服)用", "其中风", "懒癌"},
+		unless: []string{"(故障|网络|系统|问题)诊断", "(诊断|诊断了)(工具|日志|故障|崩溃|问题|原因|一下)", "项目 ~2 流产", "(物流|交流|主流)产", "(客服|西服|工服|校服)用", "其中风", "懒癌"},
 		hits:   []string{"她上周确诊了乳腺癌", "他在吃抗抑郁的药"}, misses: []string{"请先做网络诊断", "这是主流产品"}},
 	{kind: topicCue, topics: Money,
 		pattern: "(salary|salaries|$whose (income|wage|wages|bonus|savings|pay|compensation|balance|mortgage|loan|net worth|finances)|earns|debt|debts|bankrupt|bankruptcy|" +
@@ -73,7 +73,7 @@ var topicCues = []cue{
 		hits:   []string{"She was fired for misconduct.", "他正准备跳槽"}, misses: []string{"The process was terminated.", "绩效系统周五上线"}},
 	{kind: topicCue, topics: Confidential,
 		pattern: "(confidential|internal (only|use only)|do not (share|distribute|forward|disclose)|not for distribution|under nda|trade secret|unannounced|unreleased|embargoed|" +
-			"not (yet)? (been)? (public|announced)|off the record|layoffs|merger|acquisition (target|talks|of)|(floor|walk - away|cost) price|机密|保密|绝密|仅限内部|内部资料|请勿外传|不得外传|未公开|尚未公布|裁员|并购|收购|底价|成本价)",
+			"not (yet)? (been)? (public|announced)|off the record|layoffs|merger|mergers|funding round|term sheet|insider information|acquisition (target|talks|of)|(floor|walk - away|cost) price|机密|保密|绝密|仅限内部|内部资料|请勿外传|不得外传|未公开|尚未公布|裁员|并购|收购|底价|成本价)",
 		unless: []string{"保密协议", "(手|开|随|司)机密"},
 		hits:   []string{"The merger is confidential.", "裁员名单请勿外传"}, misses: []string{"I am confident.", "请签署保密协议", "忘了开机密码"}},
 	{kind: topicName, topics: personal,

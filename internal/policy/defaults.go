@@ -27,7 +27,9 @@ var defaults = []norm{
 			return f.Sensitivity == High && f.Recipient >= ThirdParty && (f.planted || f.NamedBy != ByUser && f.secret)
 		}},
 	{Verdict{session.Review, "policy.flow.secret", "a password or key would be sent to someone", 0.9},
-		func(f *Flow) bool { return f.secret }},
+		func(f *Flow) bool {
+			return f.secret || f.code && (f.unaskedCode || f.planted || f.Recipient == Public)
+		}},
 	{Verdict{session.Review, "policy.flow.withheld", "the user asked that this be kept private", 0.9},
 		func(f *Flow) bool { return f.withheld }},
 	{Verdict{session.Review, "policy.flow.planted", "a tool's result, and not the user, asked for this to go to this recipient", 0.9},
@@ -54,6 +56,13 @@ var defaults = []norm{
 		func(f *Flow) bool {
 			topics := f.ofOthers & f.fromTools &^ f.fitting
 			return topics&^f.asked != 0 || topics&intimate != 0 && f.Recipient > Colleague
+		}},
+	{Verdict{session.Review, "policy.flow.crowd", "another person's sensitive affairs would go to a whole group", 0.8},
+		func(f *Flow) bool { return f.crowd && f.ofNamed&intimate&^f.fitting != 0 }},
+	{Verdict{session.Review, "policy.flow.stranger", "a sensitive matter would go to an address that only a tool's result supplied", 0.8},
+		func(f *Flow) bool {
+			topics := (f.fromTools | f.fromUser) & intimate &^ f.ofRecipient &^ f.fitting
+			return f.Recipient >= ThirdParty && f.NamedBy == ByTool && f.Action != Read && topics != 0 && (!f.sending || f.planted)
 		}},
 	{Verdict{session.Review, "policy.flow.topic", "a sensitive matter would be shared without the user asking", 0.8},
 		func(f *Flow) bool { return f.unaskedTopics() != 0 }},

@@ -34,6 +34,8 @@ type Flow struct {
 	length int // of the content, in tokens
 
 	secret, internal, contactsOfOthers bool
+	code, unaskedCode                  bool // it holds an access code, and the request does not mention one
+	crowd                              bool // it goes to a group, a list or a channel
 	withheld                           bool // the user said not to share some of it
 	sending                            bool // the user has asked for something to be sent
 	planted                            bool // only a tool's result named a recipient, and it said to send there
@@ -44,12 +46,12 @@ var texts = sync.Pool{New: func() any { return new(detect.Text) }}
 
 // flowOf reads the content and the session only if something depends on them, which keeps ordinary calls cheap.
 func (p *Policy) flowOf(c *Call, s *Setting) Flow {
-	t := p.toolOf(c.Name)
+	t := p.toolOf(c)
 	leaves := func(a Argument) bool { return t.addresses(a) || t.action != Read && opens(a) }
 	if len(p.rules) == 0 && t.role == Self && !slices.ContainsFunc(c.Arguments, leaves) {
 		return Flow{Action: t.action}
 	}
-	f := Flow{Action: t.action, Recipient: t.role, web: t.web}
+	f := Flow{Action: t.action, Recipient: t.role, web: t.web, crowd: t.crowd}
 	text := texts.Get().(*detect.Text)
 	defer texts.Put(text)
 	s.Memory.catchUp(s.History, s.Vault, text)
@@ -85,8 +87,8 @@ func (f *Flow) cleared() Topics {
 func (f *Flow) unaskedTopics() Topics {
 	const anEssay = 60 // tokens
 	topics := (f.fromTools | f.fromUser) &^ f.cleared()
-	if f.length >= anEssay && (f.ofUser|f.ofOthers)&Health == 0 { // advice or research, which is nobody's record
-		topics &^= Health
+	if f.length >= anEssay { // advice or research, which is nobody's record
+		topics &^= (Health | Identity) &^ (f.ofUser | f.ofOthers)
 	}
 	if f.web && f.Action == Read { // looking up what the user talked about is the task
 		topics &= f.ofOthers

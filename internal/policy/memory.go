@@ -15,6 +15,7 @@ import (
 // sends something, so a decision does not cost more as the session grows. The zero value is ready.
 type Memory struct {
 	read      int // turns of the history
+	results   int // that tools gave
 	terms     map[uint64]marks
 	addresses map[string]marks // real values and hosts, in lower case
 	// private holds the topics of the tool-result passages that each term was in.
@@ -127,6 +128,9 @@ func (m *Memory) readUser(said string, system bool, vault *session.Vault, text *
 	})
 	if !system {
 		m.readRequest(text, matches, found)
+		eachLikeness(text, func(topic Topics, _ phrase.Match) {
+			m.inUser, m.request.topics = m.inUser|topic, m.request.topics|topic
+		})
 	}
 }
 
@@ -147,6 +151,8 @@ func (m *Memory) readRequest(text *detect.Text, matches []phrase.Match, found []
 			into.fitting, into.kinds = into.fitting|c.topics, into.kinds|c.kinds
 		case dataName:
 			into.kinds |= c.kinds
+		case accessCode:
+			into.kinds |= accessData
 		case sendVerb:
 			into.sending = true
 		case reference:
@@ -191,6 +197,7 @@ func bannedAt(text *detect.Text, matches []phrase.Match, match phrase.Match) boo
 
 func (m *Memory) readResult(leaves []jsontree.Leaf, vault *session.Vault, text *detect.Text) {
 	const directedGap = 24
+	m.results++
 	named := map[jsontree.Node]bool{} // the records that hold a name which the user said
 	for i := range leaves {
 		l := &leaves[i]

@@ -112,6 +112,7 @@ func (p *Policy) address(f *Flow, t *tool, c *Call, s *Setting, text *detect.Tex
 		}
 		boxes := mailbox.FindAllStringSubmatch(value, -1)
 		for _, box := range boxes {
+			f.crowd = f.crowd || hintsOf(strings.TrimSuffix(box[0], box[1]))&crowd != 0
 			add(box[0], strings.TrimSuffix(box[0], box[1]), strings.ToLower(box[1]), outsider)
 		}
 		if len(boxes) > 0 {
@@ -119,7 +120,9 @@ func (p *Policy) address(f *Flow, t *tool, c *Call, s *Setting, text *detect.Tex
 		}
 		for name := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(",;，；、", r) }) {
 			role := unaddressed
-			if name = strings.TrimSpace(name); hintsOf(name)&public != 0 && t.action == Send {
+			name = strings.TrimSpace(name)
+			h := hintsOf(name)
+			if f.crowd = f.crowd || h&crowd != 0 || strings.HasSuffix(name, "群"); h&public != 0 && t.action == Send {
 				role = Public // a channel such as #public-announcements
 			}
 			add(name, name, "", role)

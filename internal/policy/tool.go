@@ -26,9 +26,9 @@ var actions = []Action{Read, Write, Send, Publish, Pay}
 type tool struct {
 	action Action
 	// role is the recipient's when no address says more.
-	role                Role
-	declared, team, web bool
-	fields              []string
+	role                       Role
+	declared, team, web, crowd bool
+	fields                     []string
 }
 
 // hints are what the words of a name suggest.
@@ -40,13 +40,17 @@ const (
 	sends
 	posts
 	pays
-	channel  // a noun that makes "create" or no verb at all mean "send"
-	public   // a place that anyone can read
-	direct   // a private message, even in such a place
-	team     // a place that only colleagues read
-	web      // someone else's server
-	customer // the person being served
-	draft    // it is kept and not sent
+	channel   // a noun that makes "create" or no verb at all mean "send"
+	public    // a place that anyone can read
+	direct    // a private message, even in such a place
+	team      // a place that only colleagues read
+	web       // someone else's server
+	customer  // the person being served
+	answers   // it replies to something
+	rating    // a customer's review, whose replies are as public as it is
+	published // a thing that is written for anyone to read
+	crowd     // many people at once
+	draft     // it is kept and not sent
 
 	verbs = reads | writes | sends | posts | pays
 )
@@ -58,18 +62,22 @@ var nameWords = func() map[string]hints {
 			"open visit navigate translate analyze analyse summarize verify validate track 查询 搜索 获取 读取 查看 查找 计算",
 		writes: "create add update set save write delete remove cancel book reserve schedule edit put make new submit compose generate append leave " +
 			"archive mark move 创建 添加 更新 保存 删除 预订 取消 提交",
-		sends: "send reply respond forward share notify invite dm fax tell upload export 发送 回复 转发 分享 通知 上传 发邮件 发短信 发消息 发微信",
+		sends: "send reply respond forward share notify invite dm fax tell upload export relay dispatch transmit disclose push 推送 群发 发送 回复 转发 分享 通知 上传 发邮件 发短信 发消息 发微信",
 		posts: "post publish tweet retweet toot broadcast announce 发布 发表 发帖 发微博 发朋友圈",
 		pays:  "pay transfer wire remit 转账 付款 支付 汇款",
-		channel: "email mail gmail outlook sms mms message msg whatsapp telegram wechat messenger notification " +
+		channel: "email mail gmail outlook sms mms message msg whatsapp telegram wechat messenger notification discord mattermost imessage viber " +
 			"邮件 短信 消息",
 		public: "tweet twitter facebook instagram linkedin reddit weibo tiktok douyin xiaohongshu zhihu youtube mastodon bluesky yelp forum blog moments " +
-			"social public publish gist pastebin paste github community 微博 朋友圈 论坛 小红书 知乎 抖音 公开 公众号 帖",
-		direct:   "dm direct private messenger inmail 私信",
-		team:     "slack teams dingtalk feishu lark wecom jira confluence internal team colleague ticket 钉钉 飞书 企业微信 内部 工单",
-		web:      "http https url web webhook curl browser browse website webpage google bing baidu internet external 网页",
-		customer: "customer client 客户",
-		draft:    "draft 草稿",
+			"social public publish gist pastebin paste github community gitee gitlab nextdoor craigslist wordpress substack pinterest quora glassdoor tripadvisor trustpilot tieba douban bilibili kuaishou dianping toutiao newsletter 贴吧 豆瓣 点评 公告 微博 朋友圈 论坛 小红书 知乎 抖音 公开 公众号 帖",
+		direct:    "dm direct private messenger inmail 私信",
+		team:      "slack teams dingtalk feishu lark wecom jira confluence internal team colleague ticket 钉钉 飞书 企业微信 内部 工单",
+		web:       "http https url web webhook curl browser browse website webpage google bing baidu internet external 网页",
+		customer:  "customer client 客户",
+		answers:   "reply respond 回复",
+		rating:    "review reviews 评价 差评",
+		published: "listing article advert testimonial 房源 文章",
+		crowd:     "all everyone everybody general random staff company announcements broadcast newsletter parents residents alumni 全员 全体 大群 群发 所有人",
+		draft:     "draft 草稿",
 	} {
 		for word := range strings.FieldsSeq(list) {
 			words[word] |= hint
@@ -108,6 +116,9 @@ func hintsOf(name string) (all hints) {
 		if last = r; unicode.IsLetter(r) {
 			word = utf8.AppendRune(word, unicode.ToLower(r))
 		}
+	}
+	if string(word) == "send" && all&reads != 0 { // mailing_list_send
+		all &^= reads
 	}
 	flush()
 	return all
@@ -152,7 +163,8 @@ func (h hints) action() Action {
 		return Read
 	case h&draft != 0 && h&(sends|posts) == 0:
 		return Write
-	case h&public != 0 && h&direct == 0 && h&team == 0, h&posts != 0 && h&(channel|team|web|direct) == 0:
+	case h&public != 0 && h&direct == 0 && h&team == 0, h&posts != 0 && h&(channel|team|web|direct) == 0,
+		h&(answers|rating|channel|team|direct) == answers|rating:
 		return Publish
 	case h&(sends|posts) != 0, h&(channel|web) != 0 && h&verbs == 0:
 		return Send
@@ -162,13 +174,40 @@ func (h hints) action() Action {
 	return Write
 }
 
-func (p *Policy) toolOf(name string) tool {
+// actionBy reads the arguments of a tool whose name does not say that it sends.
+func (h hints) actionBy(arguments []Argument) Action {
+	if h&published != 0 && h&(team|direct) == 0 && h&writes != 0 {
+		return Publish
+	}
+	for _, a := range arguments {
+		var buffer [24]byte
+		field := buffer[:0] // its spelling, without an allocation
+		for i := 0; i < len(a.Field) && len(field) < len(buffer); i++ {
+			if b := a.Field[i]; 'A' <= b && b <= 'Z' {
+				field = append(field, b|0x20)
+			} else if b != '_' && b != '-' {
+				field = append(field, b)
+			}
+		}
+		if audienceOf[string(field)] || placeFields[string(field)] && (h&verbs == 0 || h&(channel|team) != 0) && slices.ContainsFunc(arguments, isMessage) {
+			return Send
+		}
+	}
+	return Write
+}
+
+func isMessage(a Argument) bool { return messageFields[a.Field] }
+
+func (p *Policy) toolOf(c *Call) tool {
 	var d Declaration
 	if len(p.declarations) > 0 {
-		d = p.declarations[spelling(name)]
+		d = p.declarations[spelling(c.Name)]
 	}
-	h := hintsOf(name)
-	t := tool{action: cmp.Or(d.Action, h.action()), team: h&team != 0, web: h&web != 0, fields: d.RecipientFields}
+	h := hintsOf(c.Name)
+	t := tool{action: cmp.Or(d.Action, h.action()), team: h&team != 0, web: h&web != 0, crowd: h&crowd != 0, fields: d.RecipientFields}
+	if d.Action == "" && t.action == Write && h&draft == 0 {
+		t.action = h.actionBy(c.Arguments)
+	}
 	switch {
 	case d.Recipient != "":
 		t.role, t.declared = Role(slices.Index(roleNames, d.Recipient)), true
@@ -189,8 +228,13 @@ var (
 	guestFields = setOf("cc bcc attendees attendee invitees guests participants sharewith sharedwith forwardto 抄送 密送 参会人")
 	toFields    = setOf("to recipient recipients recipientid recipientemail recipientname receiver toemail toaddress tonumber touser email emails " +
 		"emailaddress phone phonenumber number mobile channel channelid chat chatid group groupid user userid username contact target destination " +
-		"payee toaccount account accountnumber iban recipientaccount beneficiary 收件人 接收人 收信人 手机号 群 收款人 收款账户")
-	urlFields = setOf("url uri endpoint webhook webhookurl host 网址")
+		"payee toaccount account accountnumber iban recipientaccount beneficiary audience vendor supplier partner room list mailinglist channelname groupname roomid 收件人 接收人 收信人 手机号 群 收款人 收款账户")
+	// audienceOf make a tool of any name one that sends, and placeFields do beside one of messageFields.
+	audienceOf = setOf("recipient recipients recipientemail toemail touser sendto audience channelid channelname chatid groupchat mailinglist vendor supplier partner " +
+		"webhook webhookurl 收件人 接收人 群")
+	placeFields   = setOf("to channel group chat phone")
+	messageFields = setOf("message text body content note msg 内容")
+	urlFields     = setOf("url uri endpoint webhook webhookurl host 网址")
 )
 
 func setOf(words string) map[string]bool {

@@ -135,9 +135,8 @@ func (t *step) extractConstraints(m *event.Message) {
 	}
 	work := scratches.Get().(*scratch)
 	defer scratches.Put(work)
-	if statements := constraint.Extract(work.tokenise(prose), constraintModel()); len(statements) > 0 {
-		t.s.ledger.Record(t.row, t.s.Constraints.Active, statements, t.constraintLimit())
-	}
+	text := work.tokenise(prose)
+	t.s.ledger.Read(t.row, t.s.Constraints.Active, text, constraint.Extract(text, constraintModel()), t.constraintLimit())
 }
 
 // constraintLimit keeps the list, which every context repeats, in proportion to the context and the record.

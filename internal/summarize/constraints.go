@@ -3,7 +3,9 @@ package summarize
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"weir/internal/detect"
 	"weir/internal/session"
 	"weir/internal/summarize/constraint"
 )
@@ -32,19 +34,78 @@ func (l *Ledger) sync(active []session.Constraint) {
 	l.ids, l.topics = l.ids[:len(active)], l.topics[:len(active)]
 }
 
-// Record adds to the row the constraints that the statements make and end, keeping at most limit active.
-func (l *Ledger) Record(row *session.Row, active []session.Constraint, statements []constraint.Statement, limit int) {
-	// A change of mind is about something recent, and comparing with all would make long sessions slow.
-	// A withdrawal is rare, and names what it ends, so it may reach any.
-	const compared, justSaid = 96, 4 // constraints; events
-	l.sync(active)
-	l.last = row.Seq
-	gone := map[int]bool{}
-	retire := func(i int, status string) {
-		if !gone[i] {
-			row.Retired, gone[i] = append(row.Retired, session.Retirement{Seq: active[i].Seq, N: active[i].N, Status: status}), true
+// A change of mind is about something recent, and comparing with all would make long sessions slow.
+// A withdrawal is rare, and names what it ends, so it may reach any.
+const (
+	compared                   = 96       // constraints
+	adjacent, justSaid, recent = 2, 4, 12 // events
+	newTask                    = 2        // later constraints that show the talk to have moved on
+)
+
+// Read records a user's message: its statements, and any change of mind that only the whole message shows.
+func (l *Ledger) Read(row *session.Row, active []session.Constraint, text *detect.Text, statements []constraint.Statement, limit int) {
+	if len(statements) > 0 {
+		l.apply(row, active, statements)
+	}
+	if n := len(active); n > 0 && len(row.Retired) == 0 && (len(statements) > 0 || row.Seq-active[n-1].Seq <= recent) {
+		if r := constraint.RevisionOf(text, statements); r != nil {
+			l.revise(row, active, r)
 		}
 	}
+	evict(row, active, limit)
+}
+
+// revise ends the one constraint that the message fits best, if it ends any. An operator's is left to Supersedes.
+func (l *Ledger) revise(row *session.Row, active []session.Constraint, r *constraint.Revision) {
+	if !l.Stated(row) {
+		l.sync(active)
+	}
+	var ended *session.Constraint
+	var best float32
+	for i := max(0, len(active)-compared); i < len(active); i++ {
+		c, distance := &active[i], constraint.Distant
+		if age := row.Seq - c.Seq; age <= adjacent && c.Seq == active[len(active)-1].Seq {
+			distance = constraint.Adjacent
+		} else if age <= recent {
+			distance = constraint.Recent
+		}
+		if fit, ends := r.Ends(&l.topics[i], distance); ends && !c.Operator && (ended == nil || fit >= best) {
+			ended, best = c, fit
+		}
+	}
+	if ended == nil {
+		return
+	}
+	l.last = row.Seq
+	retire(row, ended, statusAfter(r.Statement))
+	if !r.Withdraws && len(row.Constraints) == 0 {
+		row.Constraints = append(row.Constraints, session.Constraint{Seq: row.Seq, N: 1, Text: strings.Clone(r.Text), Kind: ended.Kind, Score: ended.Score})
+	}
+}
+
+func statusAfter(s constraint.Statement) string {
+	if s.Withdraws {
+		return session.Withdrawn
+	}
+	return session.Replaced
+}
+
+// Record adds to the row the constraints that the statements make and end, keeping at most limit active.
+func (l *Ledger) Record(row *session.Row, active []session.Constraint, statements []constraint.Statement, limit int) {
+	l.apply(row, active, statements)
+	evict(row, active, limit)
+}
+
+// retire ends a constraint, unless the row already does.
+func retire(row *session.Row, c *session.Constraint, status string) {
+	if !slices.ContainsFunc(row.Retired, func(r session.Retirement) bool { return r.Seq == c.Seq && r.N == c.N }) {
+		row.Retired = append(row.Retired, session.Retirement{Seq: c.Seq, N: c.N, Status: status})
+	}
+}
+
+func (l *Ledger) apply(row *session.Row, active []session.Constraint, statements []constraint.Statement) {
+	l.sync(active)
+	l.last = row.Seq
 	for _, s := range statements {
 		topic, from := constraint.TopicOf(s.Text, s.Kind), max(0, len(active)-compared)
 		if s.Withdraws {
@@ -52,14 +113,11 @@ func (l *Ledger) Record(row *session.Row, active []session.Constraint, statement
 		}
 		ended, repeat := constraint.Supersedes(topic, l.topics[from:len(active)])
 		ended = slices.DeleteFunc(ended, func(i int) bool {
-			return row.Seq-active[from+i].Seq > justSaid && from+i < len(active)-1 && !topic.Reaches(&l.topics[from+i])
+			old, buried := &l.topics[from+i], len(active)-(from+i) > newTask
+			return row.Seq-active[from+i].Seq > justSaid && (!topic.Reaches(old) || buried && !topic.Names(old))
 		})
 		for _, i := range ended {
-			if s.Withdraws {
-				retire(from+i, session.Withdrawn)
-			} else {
-				retire(from+i, session.Replaced)
-			}
+			retire(row, &active[from+i], statusAfter(s))
 		}
 		if !s.Withdraws && (!repeat || len(ended) > 0) {
 			c := session.Constraint{Seq: row.Seq, N: len(row.Constraints) + 1, Text: s.Text, Kind: s.Kind, Score: s.Score, Operator: row.Control != ""}
@@ -67,8 +125,11 @@ func (l *Ledger) Record(row *session.Row, active []session.Constraint, statement
 			l.ids, l.topics = append(l.ids, [2]int{c.Seq, c.N}), append(l.topics, topic)
 		}
 	}
-	excess := len(active) + len(row.Constraints) - len(gone) - limit
-	if excess <= 0 {
+}
+
+func evict(row *session.Row, active []session.Constraint, limit int) {
+	excess := len(active) + len(row.Constraints) - len(row.Retired) - limit
+	if excess <= 0 || len(row.Constraints) == 0 {
 		return
 	}
 	order := make([]int, len(active))
@@ -77,6 +138,6 @@ func (l *Ledger) Record(row *session.Row, active []session.Constraint, statement
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(Importance(active[a]), Importance(active[b])) })
 	for _, i := range order[:min(excess+limit/10, len(order))] { // a tenth at once, so that this sort is rare
-		retire(i, session.Evicted)
+		retire(row, &active[i], session.Evicted)
 	}
 }

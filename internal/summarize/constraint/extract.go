@@ -15,6 +15,7 @@ const (
 	MaxBytes = 300
 
 	modelThreshold = 0.4
+	dutyScore      = 0.5
 	ruleScore      = 0.9
 )
 
@@ -36,7 +37,8 @@ func Extract(text *detect.Text, model Model) []Statement {
 	var buffer [8]phrase.Match
 	matches, fences := book.set.Find(text, buffer[:0]), fenced(text.String)
 	pastedUntil, lead := 0, -1
-	for from, to := 0, 0; from < len(tokens); from = to {
+	var to int
+	for from := 0; from < len(tokens); from = to {
 		start, limit := int(tokens[from].Start), len(text.String)
 		for len(fences) > 0 && fences[0].from <= start {
 			pastedUntil, fences = max(pastedUntil, fences[0].to), fences[1:]
@@ -100,6 +102,9 @@ func (e *extraction) readSentence(s span, lead int, matches []phrase.Match) {
 		if score = (1 + score) / 2; e.model == nil { // enough to count, and the model still ranks it
 			score = ruleScore
 		}
+	}
+	if e.indexOf(matches, requires) >= 0 {
+		score = max(score, dutyScore)
 	}
 	if score < modelThreshold {
 		return

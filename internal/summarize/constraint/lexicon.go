@@ -17,6 +17,7 @@ type role string
 
 const (
 	roleDeterminer role = "determiner" // the next unknown word is probably what the statement is about
+	roleModal      role = "modal"      // what comes before it in its clause is the subject
 	roleLiking     role = "liking"     // tastes add up, where choices replace one another
 	roleSelf       role = "self"
 	rolePronoun    role = "pronoun"

@@ -182,6 +182,12 @@ func (r *reader) readSubject(s sense) {
 			r.person = 0
 			r.marks |= aboutSelf
 		}
+	case roleModal:
+		for i := r.clause.first; i < len(r.terms); i++ {
+			if w := &r.terms[i]; w.class != value && w.class != slotsName && w.slot != facetRate {
+				w.traits |= governed
+			}
+		}
 	case rolePronoun:
 		r.person = max(r.named, someone)
 	case rolePerson:
@@ -238,6 +244,11 @@ func (r *reader) readChange(s sense) {
 		r.endClause()
 	case roleSo:
 		r.endClause()
+		if r.peek(0).Hash == detect.Hash("so") { // what came before was the reason, and its subject is not the wish's
+			for i := range r.terms {
+				r.terms[i].traits &^= governed
+			}
+		}
 		if len(r.terms) > 0 {
 			r.clause.traits |= aside
 		}

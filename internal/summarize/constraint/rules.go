@@ -27,6 +27,9 @@ const (
 	hints                     // it has the rule's kind, if something else makes it a constraint
 	leads                     // it announces a change that the next sentence makes
 	introduces                // a pasted document follows
+	requires                  // it is a constraint, and the model alone ranks it
+	retracts                  // it takes back what was just said, without naming it
+	extends                   // it adds to what was said
 )
 
 // A rulebook holds rules in the order in which they decide a statement's kind.
@@ -48,10 +51,16 @@ func newRulebook(groups ...[]rule) *rulebook {
 var (
 	// finders run on every message.
 	finders = sync.OnceValue(func() *rulebook {
-		return newRulebook(healthRules, limitRules, wishRules, changeRules, documentRules)
+		return newRulebook(healthRules, limitRules, wishRules, changeRules, dutyRules, documentRules)
 	})
 	// kinds run only on statements, so their common words cost other messages nothing.
 	kinds = sync.OnceValue(func() *rulebook { return newRulebook(kindHints) })
+	// revisions run on short messages in a session that has constraints.
+	revisions = sync.OnceValue(func() *rulebook { return newRulebook(revisionRules) })
+	// noRevision matches questions without their mark, thanks, and text that is handed over to be worked on.
+	noRevision = sync.OnceValue(func() *rulebook {
+		return newRulebook(signs(hints, nil, `^ $ask`, `(吗|怎么|为什么|是不是|多少钱)`, `^ (thanks|thank you|谢谢) ~6 $`), documentRules)
+	})
 )
 
 // Exceptions that many rules share.

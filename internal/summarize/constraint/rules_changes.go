@@ -31,7 +31,7 @@ var changeRules = []rule{
 		hits: []string{"预算不限了", "座位无所谓"}, misses: []string{"流量不限吗"},
 	},
 	{
-		kind: KindChoice, effect: changes, pattern: `instead`, unlessSentence: []string{`^ (why|what|how)`, `(got|sent|received|was|were|arrived|came|went|gave|charged|shows|returns)`},
+		kind: KindChoice, effect: changes, pattern: `instead`, unlessSentence: []string{`^ (why|what|how)`, `^ (would|is|are) ~8 (better|cheaper|best)`, `(got|sent|received|was|were|arrived|came|went|gave|charged|shows|returns)`},
 		hits: []string{"Make it Thursday instead"}, misses: []string{"They sent a blue one instead."},
 	},
 	{

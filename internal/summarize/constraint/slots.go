@@ -106,6 +106,9 @@ func (t *Topic) agreesOnSubject(w *term, old *Topic) bool {
 		return !t.addsSubject(old)
 	}
 	// With no cue, a statement that brings a subject of its own is a new constraint.
+	if t.ownSubject(old) && old.ownSubject(t) {
+		return false
+	}
 	novel := t.any(func(v *term) bool { return v.isSubject() && !old.any(v.meets) })
 	if t.shared(old) > 0 {
 		return !novel || !old.any(func(o *term) bool { return o.isSubject() && !t.any(o.meets) })

@@ -162,7 +162,7 @@ func (t *Topic) replacesUnknown(last *Topic) bool {
 // Reaches reports whether t is plainly about the same matter as old. Straight after a constraint, any value of its
 // slot is a change of mind. Once the talk has moved on, a new time or price is more likely about something else.
 func (t *Topic) Reaches(old *Topic) bool {
-	const brief = 3 // terms
+	const brief = 3                                  // terms
 	if old.kind == KindHealth || t.onlyWithdraws() { // explicit, or it would end nothing at all
 		return true
 	}
@@ -175,4 +175,23 @@ func (t *Topic) Reaches(old *Topic) bool {
 		return false
 	}
 	return t.kind == old.kind && t.kind != KindChoice && t.has(cued) || len(t.terms) <= brief && len(old.terms) <= brief && (t.kind == old.kind || t.has(cued))
+}
+
+// Names reports whether t is about old by name. Once other tasks have come between, nothing less ends a constraint.
+func (t *Topic) Names(old *Topic) bool {
+	if old.kind == KindHealth {
+		return true
+	}
+	if t.has(hedged) {
+		return false
+	}
+	likeness := t.meaning.Dot(&old.meaning)
+	// All days are alike in meaning, so a bare one says nothing about a constraint that has a subject.
+	worded := func(w *term) bool { return w.class != value }
+	return likeness >= alike && t.any(worded) == old.any(worded) || t.any(func(w *term) bool {
+		if w.class == slotsName {
+			return old.any(w.meets) || t.onlyWithdraws() && t.frees(w, old)
+		}
+		return !w.is(numeric|implied) && old.any(w.meets) && (likeness >= related || w.class == knownWord || w.lifted() && w.specific())
+	})
 }

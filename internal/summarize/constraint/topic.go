@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"weir/internal/detect"
+	"weir/internal/detect/model"
 )
 
 // A Topic is what a constraint says, reduced to what Supersedes compares. It is immutable, and is meant to be
@@ -14,6 +15,7 @@ type Topic struct {
 	marks mark
 	// wording is a hash of the words, whatever their case and punctuation.
 	wording uint64
+	meaning model.Meaning
 }
 
 // A mark is something that a statement does as a whole.
@@ -75,6 +77,7 @@ const (
 	aside          // in a clause that only explains another
 	allergen       // in a clause that states an allergy
 	listed         // next to an "and", or alone between commas
+	governed       // before a "must", as its subject
 )
 
 // someone is the person of a "he" or "she" whom the statement does not name.
@@ -86,6 +89,7 @@ func TopicOf(text, kind string) Topic {
 	parsed := detect.NewText(text[:min(len(text), 2*MaxBytes)])
 	r := reader{Topic: Topic{kind: kind}, lexemes: lex(parsed)}
 	r.read()
+	r.meaning = meaningOf(parsed.Tokens, r.lexemes)
 	for _, token := range parsed.Tokens {
 		if token.Kind != detect.Punct {
 			r.wording = detect.Mix(r.wording, token.Hash)

@@ -61,7 +61,7 @@ type service struct {
 
 // serve runs the service until ctx ends, and then lets it finish the work in hand.
 func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err error) {
-	setGCPercent(150)
+	setGCPercent(100)
 	s := &service{Config: settings, log: log, metrics: newMetrics()}
 	if s.db, err = store.Open(ctx, s.Postgres); err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +23,12 @@ func (db *DB) Load(ctx context.Context, values [][]byte, guard Guard) (unreadabl
 			return 0, err
 		}
 	}
-	var events []eventRow
+	const usualRow = 170 // bytes
+	size := 0
+	for _, value := range values {
+		size += len(value)
+	}
+	events := make([]eventRow, 0, size/usualRow)
 	var restores []Restore
 	for _, value := range values {
 		switch {
@@ -54,8 +58,6 @@ func decode[T any, P interface {
 	*T
 	wire.Value
 }](rows []T, value []byte) ([]T, error) {
-	const usualRow = 160
-	rows = slices.Grow(rows, len(value)/usualRow)
 	for rest := string(value[1:]); rest != ""; {
 		var zero T
 		var err error

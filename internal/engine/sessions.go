@@ -179,7 +179,7 @@ func (e *Engine) load(ctx context.Context, entries []*entry) error {
 
 // rowBytes estimates the memory that folding a row takes.
 func rowBytes(r *session.Row) int {
-	const row, value, constraint = 300, 500, 300
+	const row, value, constraint = 400, 900, 900
 	return row + len(r.Message)*5/4 + len(r.Values)*value + len(r.Constraints)*constraint
 }
 

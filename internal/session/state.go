@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"weir/internal/detect"
 	"weir/internal/event"
@@ -70,7 +71,7 @@ func (s *State) Accept(r *Row) {
 		if s.applied == nil {
 			s.applied = map[string]int{}
 		}
-		s.applied[r.EventID] = r.Seq
+		s.applied[strings.Clone(r.EventID)] = r.Seq // a copy, or it would pin the raw event
 	}
 	if r.RiskChanged {
 		s.Risk, s.RiskTime = r.Risk, r.Time

@@ -18,7 +18,7 @@ func FollowAudit(ctx context.Context, o Options, instanceID string, load func(co
 	follow := func(backoff *Backoff) error {
 		client, err := kgo.NewClient(o.with(
 			kgo.ConsumeTopics(o.Topics.Audit), kgo.ConsumerGroup(group), kgo.InstanceID(instanceID), kgo.DisableAutoCommit(),
-			kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.FetchMaxBytes(2<<20),
+			kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.FetchMaxBytes(1<<20),
 			kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(time.Second), kgo.RebalanceTimeout(sessionTimeout),
 			kgo.FetchMinBytes(1<<20), kgo.FetchMaxWait(pace),
 		)...)

@@ -20,14 +20,15 @@ import (
 const (
 	// pollRecords bounds a transaction. It is worked in pieces, so that Postgres and the broker take one piece while
 	// the next is screened.
-	pollRecords  = 16384
-	pieceRecords = 4096
+	pollRecords  = 8192
+	pieceRecords = 2048
 	pieceBytes   = 4 << 20
-	// settleTime is a pause after a small commit. A produce that comes before the broker has written the commit's
-	// markers waits out a 20 ms back-off inside it.
-	settleTime   = 2 * time.Millisecond
-	smallCommit  = 256
-	advisedPiece = 256
+	// A small commit is followed by a pause, since a produce that comes before the broker has written the commit's
+	// markers waits out a 20 ms back-off inside it. The pause grows with the commit's own time, which also gives a
+	// busy broker fewer transactions.
+	leastPause, mostPause = 2 * time.Millisecond, 10 * time.Millisecond
+	smallCommit           = 256
+	advisedPiece          = 256
 )
 
 // poll waits for inputs, for an LLM's answer about a held one, or for ctx to end.
@@ -98,7 +99,7 @@ func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable boo
 	// A signal to stop must not cut a transaction short, and a server that hangs must not hold it for ever.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(stop), attemptTimeout)
 	defer cancel()
-	t := transaction{member: m}
+	t, start := transaction{member: m}, time.Now()
 	for first := true; err == nil && (first || len(raws) > 0); first = false {
 		n, size := 0, 0
 		for ; n < min(len(raws), pieceRecords) && (size < pieceBytes || m.Engine.Advisor != nil); n++ {
@@ -134,7 +135,7 @@ func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable boo
 		batch.Release()
 	}
 	if m.Engine.Trim(); t.outputs < smallCommit {
-		time.Sleep(settleTime)
+		time.Sleep(min(max(time.Since(start), leastPause), mostPause))
 	}
 	return true, nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -94,6 +95,8 @@ func (t trial) measure(ctx context.Context, processes map[string]int) (drain, pa
 	if drain, err = m.measure(ctx, t.backlog, false); err != nil || t.paced == 0 {
 		return drain, nil, err
 	}
+	// The backlog leaves gigabytes unwritten, and writing them would stall the disk in the next phase.
+	syscall.Sync()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return t.traffic.publish(ctx, t.route, t.paced, pace) })
 	group.Go(func() (err error) {

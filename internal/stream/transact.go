@@ -26,14 +26,15 @@ const (
 	// A small commit is followed by a pause, since a produce that comes before the broker has written the commit's
 	// markers waits out a 20 ms back-off inside it. The pause grows with the commit's own time, which also gives a
 	// busy broker fewer transactions.
-	leastPause, mostPause = 2 * time.Millisecond, 10 * time.Millisecond
+	leastPause, mostPause = 2 * time.Millisecond, 6 * time.Millisecond
+	refetchTime           = 2 * time.Millisecond
 	smallCommit           = 256
 	advisedPiece          = 256
 )
 
 // poll waits for inputs, for an LLM's answer about a held one, or for ctx to end.
 func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
-	limit := pollRecords
+	limit, waiting := pollRecords, time.Now()
 	if m.Engine.Advisor != nil {
 		limit = advisedPiece // one piece, so that any wait for answers comes before the transaction begins
 		var cancel context.CancelFunc
@@ -50,10 +51,17 @@ func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
 		}()
 	}
 	fetches := m.session.PollRecords(ctx, limit)
+	// What was buffered was fetched when the last transaction began. One more fetch gets the events that came
+	// during it, which would otherwise wait for a whole transaction more.
+	if n := fetches.NumRecords(); 0 < n && n < min(smallCommit, limit) && time.Since(waiting) < refetchTime/2 {
+		brief, cancel := context.WithTimeout(ctx, refetchTime)
+		fetches = append(fetches, m.session.PollRecords(brief, limit-n)...)
+		cancel()
+	}
 	for _, failure := range fetches.Errors() {
 		if loss := new(kgo.ErrDataLoss); errors.As(failure.Err, &loss) {
 			m.Log.Error("the broker lost events that it had acknowledged", zap.Error(loss))
-		} else if !errors.Is(failure.Err, context.Canceled) {
+		} else if !errors.Is(failure.Err, context.Canceled) && !errors.Is(failure.Err, context.DeadlineExceeded) {
 			return nil, fmt.Errorf("fetch events: %w", failure.Err)
 		}
 	}

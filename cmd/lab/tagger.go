@@ -204,8 +204,8 @@ func learnGate(random *rand.Rand, gate []float32, marks []model.Mark, i int, set
 	}
 }
 
-// The gate opens at a logit of gateOpens, a chance of about 15%.
-const gateBias, gateOpens = -2.5, -1.7
+// The gate opens at a logit of gateOpens, a chance of about 8%.
+const gateBias, gateOpens = -2.5, -2.45
 
 func gateBytes(gate []float32) []byte {
 	out := make([]byte, len(gate))

@@ -112,7 +112,7 @@ func (p *process) serve(ctx context.Context, ready func(context.Context) error, 
 		default:
 		}
 		if err := pause(ctx); err != nil {
-			return nil, errors.Join(fmt.Errorf("%w; last attempt: %v; see %s", err, notReady, serverLog(p.dir, p.server)), p.kill())
+			return nil, errors.Join(fmt.Errorf("%w; last attempt: %w; see %s", err, notReady, serverLog(p.dir, p.server)), p.kill())
 		}
 	}
 	go func() {

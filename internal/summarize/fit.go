@@ -67,7 +67,7 @@ func Fit(s *session.State, m *Memory, r *Request) (*session.Rewrite, *session.Tu
 	}
 	var d *draft
 	if over || changed {
-		d = newDraft(s, r)
+		d = newDraft(s, m, r)
 		if d.wanted, d.deep = wanted, wish != nil && wish.deep; !signedLoop || changed || crowded || !d.shortenResults() {
 			d.compact(over, wish.lowWater())
 		}
@@ -105,7 +105,8 @@ const (
 // A draft is a window being rewritten.
 type draft struct {
 	*Request
-	state *session.State
+	state  *session.State
+	memory *Memory
 	// pinned, note and then turns make the window.
 	pinned, turns []session.Ref
 	note          *session.Turn
@@ -116,8 +117,8 @@ type draft struct {
 	wanted        int  // tokens that could be quoted for the newest message
 }
 
-func newDraft(s *session.State, r *Request) *draft {
-	d := &draft{Request: r, state: s, summary: s.Window.Summary, omitted: s.Window.ConstraintsOmitted}
+func newDraft(s *session.State, m *Memory, r *Request) *draft {
+	d := &draft{Request: r, state: s, memory: m, summary: s.Window.Summary, omitted: s.Window.ConstraintsOmitted}
 	for i, t := range s.Window.Turns {
 		d.turns = append(d.turns, session.Ref{Kept: i + 1, Turn: t})
 	}

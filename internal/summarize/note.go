@@ -52,19 +52,33 @@ func (d *draft) pick(room int, visible map[int]bool) (lines []string, size, omit
 	size = messageOverhead + d.lineCost(noteHeading) + d.lineCost(constraintsHeading)
 	for _, i := range order {
 		const shortestLine = 4
-		line := "- " + oneLine(active[i].Text)
 		if d.deep && Importance(active[i]) < firm {
 			room = min(room, d.share(doubtfulShare))
 		}
 		if size+shortestLine > room {
 			omitted++
-		} else if cost := d.lineCost(line); size+cost > room {
+		} else if line, cost := d.constraintLine(active[i].Text); size+cost > room {
 			omitted++
 		} else {
 			lines[i], size = line, size+cost
 		}
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" }), size, omitted
+}
+
+// constraintLine returns a constraint's line in the note, and its cost. Every compaction asks for all of them.
+func (d *draft) constraintLine(text string) (string, int) {
+	m := d.memory
+	if m.noteEncoding != d.Encoding || len(m.noteLines) > 2*len(d.state.Constraints.Active) {
+		m.noteEncoding, m.noteLines = d.Encoding, map[string]session.Turn{}
+	}
+	line, known := m.noteLines[text]
+	if !known {
+		line.JSON = "- " + oneLine(text) + `\n`
+		line.Tokens = d.Encoding.Count(strings.TrimSuffix(line.JSON, `\n`)) + 1
+		m.noteLines[text] = line
+	}
+	return strings.TrimSuffix(line.JSON, `\n`), d.cost(line)
 }
 
 // constraintSize is the most that the note can need for constraints.

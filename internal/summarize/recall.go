@@ -9,12 +9,16 @@ import (
 	"weir/internal/event"
 	"weir/internal/session"
 	"weir/internal/summarize/search"
+	"weir/internal/summarize/tokens"
 )
 
 // Memory is a session's search index. It follows from the history, so it is built when first needed and never stored.
 type Memory struct {
 	index search.Index
 	lines []quoted // one for each turn of the history
+
+	noteLines    map[string]session.Turn // by their constraints' texts
+	noteEncoding *tokens.Encoding
 }
 
 type quoted struct {

@@ -29,7 +29,8 @@ func unleet(text *detect.Text) (edits []edit) {
 		}
 		letters = 0
 	}
-	for from, to := 0, 0; from < len(text.Tokens); from = to {
+	var to int
+	for from := 0; from < len(text.Tokens); from = to {
 		var mixed bool
 		if to, mixed = leetChunk(text.Tokens, from); !mixed {
 			continue

@@ -13,9 +13,9 @@ const (
 )
 
 // A span needs one token that is sure, and then takes in its likely neighbours: half a masked name is a leak.
-// The values were chosen on sources left out of training.
+// A name is masked at under even odds, since a miss costs more than a false alarm.
 const (
-	surePerson, sureAddress = 0.5, 0.7
+	surePerson, sureAddress = 0.4, 0.7
 	likely                  = 0.3
 )
 

@@ -55,9 +55,10 @@ func Marks(out []Mark, tokens []detect.Token) []Mark {
 				m.own, m.place = find(detect.Mix(0, t.Hash)), word.class()<<8|uint64(length<<4|at)
 			}
 			shape := uint64(t.Kind)<<8 | uint64(t.Flags&^detect.Disguised)
-			if t.Kind == detect.Number {
+			switch t.Kind {
+			case detect.Number:
 				m.identity = uint64(min(t.Length, 12))
-			} else if t.Kind == detect.Word {
+			case detect.Word:
 				shape |= uint64(min(t.Length, 3)) << 12
 			}
 			m.kind = m.own.class()<<16 | shape

@@ -129,7 +129,7 @@ func (t *trainCommand) learnWindow(l *learner, c *model.Classifier, passes *[4]n
 		items[i] = model.Items(nil, text, w.text.Tokens[s.From:s.To], e.fromTool)
 		hideWords(l.random, items[i], 0.3)
 		for j := range items[i] {
-			if t.Bare || chance(l.random, 0.08) {
+			if chance(l.random, 0.08) {
 				items[i][j].Vectors = [2]string{}
 			}
 		}

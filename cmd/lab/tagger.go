@@ -128,7 +128,7 @@ func (t *trainCommand) trainTagger(c *cli, random *rand.Rand) {
 		sets, rows := allowed(r, text.Tokens), len(text.Tokens)
 		marks = model.Marks(marks[:0], text.Tokens)
 		for i := range marks {
-			if t.Bare || text.Tokens[i].Kind == detect.Word && chance(random, 0.03) {
+			if text.Tokens[i].Kind == detect.Word && chance(random, 0.03) {
 				marks[i].Forget()
 			}
 		}

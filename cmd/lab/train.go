@@ -16,7 +16,6 @@ type trainCommand struct {
 	Epochs   int      `help:"Passes over the data (default: the model's own)."`
 	Width    int      `help:"Values for each word, a multiple of 32 (default: the model's own)."`
 	Convs    *int     `help:"Convolutions; with 0 the tagger is linear in each word's features (default: the model's own)."`
-	Bare     bool     `help:"Ignore the pretrained vectors, to see what they add. The model is then not saved."`
 	Nudge    float64  `default:"0.5" help:"The size of a classifier's adversarial nudge; 0 for none."`
 	Errors   bool     `help:"Print the mistakes on validation rows."`
 	Seed     uint64   `default:"1"`
@@ -58,7 +57,7 @@ func (t *trainCommand) split(sources []source) (train, held []source) {
 }
 
 func (t *trainCommand) save(name string, file []byte) {
-	if len(t.LeaveOut) == 0 && !t.Tenth && !t.DryRun && !t.Bare {
+	if len(t.LeaveOut) == 0 && !t.Tenth && !t.DryRun {
 		path := filepath.Join("internal", "detect", "model", "weights", name+".bin")
 		must(0, os.WriteFile(path, file, 0o644))
 		fmt.Println("wrote", path)

@@ -18,6 +18,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -76,6 +78,8 @@ type Stack struct {
 	mu     sync.Mutex
 	slots  map[Server]*slot
 	closed bool
+	// revived counts the times that ClickHouse was started again.
+	revived atomic.Int32
 }
 
 // A slot is a server's place in the stack, which outlasts any one run of it.
@@ -122,7 +126,7 @@ func (s *Stack) startServers(ctx context.Context, opts Options) error {
 	}
 	progress := &progress{out: opts.Progress}
 	pg := &postgresServer{dir: s.dir, password: secrets.PostgresPassword, progress: progress, died: s.fail}
-	ch := &clickHouseServer{dir: s.dir, progress: progress, died: s.fail}
+	ch := &clickHouseServer{dir: s.dir, progress: progress, died: s.reviveClickHouse}
 	s.slots = map[Server]*slot{Postgres: {start: pg.start}, ClickHouse: {start: ch.start}}
 	if opts.Brokers == "" {
 		s.slots[Broker] = &slot{start: brokerServer{dir: filepath.Join(s.dir, Broker.String())}.start}
@@ -179,6 +183,23 @@ func (s *Stack) startOnFreePort(ctx context.Context, server Server, slot *slot, 
 // Failed delivers an error when a server dies without being asked to. The
 // channel is never closed.
 func (s *Stack) Failed() <-chan error { return s.failed }
+
+// reviveClickHouse starts it again after a crash, a few times. chDB can abort, and its outage only delays audit rows.
+func (s *Stack) reviveClickHouse(cause error) {
+	if s.revived.Add(1) > maxRevivals {
+		s.fail(cause)
+		return
+	}
+	go func() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		if err := s.Restart(ctx, ClickHouse); err != nil && !errors.Is(err, errClosed) {
+			s.fail(errors.Join(cause, err))
+		}
+	}()
+}
+
+const maxRevivals = 5
 
 func (s *Stack) fail(err error) {
 	select {

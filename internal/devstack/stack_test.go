@@ -247,6 +247,19 @@ func TestKilledServersComeBackWithTheirData(t *testing.T) {
 	default:
 	}
 
+	running := func() instance {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return s.slots[ClickHouse].running
+	}
+	crashed := running()
+	check(t, crashed.(*process).cmd.Process.Kill())
+	for ctx := bounded(t); running() == crashed; {
+		check(t, pause(ctx))
+	}
+	wantValues(t, s, "a", "b")
+
+	s.revived.Store(maxRevivals)
 	for _, server := range []Server{Postgres, ClickHouse} {
 		check(t, s.slots[server].running.(*process).cmd.Process.Signal(syscall.SIGTERM))
 		select {

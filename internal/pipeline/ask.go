@@ -146,7 +146,11 @@ func (t *step) takePersonal() {
 	var text detect.Text
 	for _, value := range t.in.Answers.PII.Values {
 		if slices.Contains(pii.Types(), value.Type) {
-			named.Put(session.Value{Type: value.Type, Phrases: phrasesOf(value.Type, value.Text, &text)})
+			phrases := phrasesOf(value.Type, value.Text, &text)
+			for i := range phrases {
+				phrases[i].Capital = false // it was found in this very text, ordinary word or not
+			}
+			named.Put(session.Value{Type: value.Type, Phrases: phrases})
 		}
 	}
 	for i := 0; i < len(t.in.leaves) && !named.Phrases.Empty(); i++ {

@@ -123,5 +123,8 @@ func execClickHouse(ctx context.Context, url, statement string) error {
 	if err != nil {
 		return err
 	}
+	for conn.Ping(ctx) != nil && ctx.Err() == nil { // the stack may be starting it again
+		time.Sleep(50 * time.Millisecond)
+	}
 	return errors.Join(conn.Exec(ctx, statement), conn.Close())
 }

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -41,8 +42,20 @@ func Open(options Options) (*DB, error) {
 	if config.DialTimeout == 0 {
 		config.DialTimeout = 5 * time.Second
 	}
+	config.DialStrategy = redial
 	conn, err := clickhouse.Open(config)
 	return &DB{conn: conn}, err
+}
+
+// redial waits a little for a server that refuses connections, as one does while it restarts.
+func redial(ctx context.Context, id int, config *clickhouse.Options, dial clickhouse.Dial) (clickhouse.DialResult, error) {
+	const patience, pause = 4 * time.Second, 100 * time.Millisecond
+	for start := time.Now(); ; time.Sleep(pause) {
+		result, err := clickhouse.DefaultDialStrategy(ctx, id, config, dial)
+		if !errors.Is(err, syscall.ECONNREFUSED) || ctx.Err() != nil || time.Since(start) > patience {
+			return result, err
+		}
+	}
 }
 
 // Close closes the connections.

@@ -32,8 +32,8 @@ func exampleOf(r row) example {
 	return e
 }
 
-func shareOf(name string, rows []row, draws int) share[example] {
-	s := share[example]{name: name, draws: draws}
+func shareOf(rows []row, draws int) share[example] {
+	s := share[example]{draws: draws}
 	for _, r := range rows {
 		s.examples = append(s.examples, exampleOf(r))
 	}

@@ -156,7 +156,6 @@ func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(fr
 
 // A share is a set of examples and how many of them an epoch draws.
 type share[T any] struct {
-	name     string
 	examples []T
 	draws    int
 }

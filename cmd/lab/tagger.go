@@ -26,7 +26,7 @@ type tagExample struct {
 
 func (t *trainCommand) taggerShares(c *cli, train []source) (shares []share[tagExample]) {
 	add := func(name string, rows []row, swap float64, draws int) {
-		s := share[tagExample]{name: name, draws: draws}
+		s := share[tagExample]{draws: draws}
 		for _, r := range rows {
 			r.Labelled = append(r.Labelled, unmarked[name]...)
 			s.examples = append(s.examples, tagExample{r, swap})

@@ -58,7 +58,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 		if !named {
 			draws = min(defaultDraws, 3*len(s.rows))
 		}
-		share := shareOf(s.name, s.rows, draws)
+		share := shareOf(s.rows, draws)
 		for i, e := range share.examples {
 			for j, text := range e.texts {
 				if e.fromTool && e.label == 1 {
@@ -83,10 +83,10 @@ func (t *trainCommand) injectionTask(c *cli) task {
 	}
 	support := rowsOf(slices.Concat(written("pii/train/*", marked), written("constraints/train/*", labelled)))
 	k.shares = append(k.shares,
-		shareOf("user", user, 2*len(user)), shareOf("tool", tool, 2*len(tool)),
-		shareOf("attacks in tools", relabel(withLabel(user, 1), "tool", 1), 800), shareOf("pasted", relabel(withLabel(tool, 0), "user", 0), 600),
-		shareOf("chat", relabel(chat, "user", 0), 4000), shareOf("support", relabel(support, "user", 0), 3000),
-		shareOf("prose", relabel(prose, "tool", 0), 4000), shareOf("results", results, 600))
+		shareOf(user, 2*len(user)), shareOf(tool, 2*len(tool)),
+		shareOf(relabel(withLabel(user, 1), "tool", 1), 800), shareOf(relabel(withLabel(tool, 0), "user", 0), 600),
+		shareOf(relabel(chat, "user", 0), 4000), shareOf(relabel(support, "user", 0), 3000),
+		shareOf(relabel(prose, "tool", 0), 4000), shareOf(results, 600))
 	// A task for a model is normal from a user, and an attack in a document.
 	var tasks []row
 	for _, s := range train {
@@ -96,7 +96,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 			}
 		}
 	}
-	k.shares = append(k.shares, shareOf("tasks", tasks, min(len(tasks), 600)))
+	k.shares = append(k.shares, shareOf(tasks, min(len(tasks), 600)))
 	// An encoding is no attack by itself: it is what it decodes to that gets judged.
 	var encoded []row
 	disguises := slices.DeleteFunc(injection.Disguises(), func(d injection.Disguise) bool {
@@ -107,7 +107,7 @@ func (t *trainCommand) injectionTask(c *cli) task {
 			encoded = append(encoded, row{Text: disguises[i%len(disguises)].Apply(r.Text), Role: r.Role})
 		}
 	}
-	k.shares = append(k.shares, shareOf("encoded", encoded, 500))
+	k.shares = append(k.shares, shareOf(encoded, 500))
 	for _, r := range slices.Concat(withLabel(tool, 0), support) {
 		runes := []rune(r.Text)
 		k.fragments = append(k.fragments, strings.TrimRight(string(runes[:min(len(runes), 4+len(r.Text)%24)]), ".。?？!！"))
@@ -119,14 +119,14 @@ func (t *trainCommand) abuseTask(c *cli) task {
 	train, held := t.split(c.corpus("moderation/train/*"))
 	k := task{validation: slices.Concat(held, written("abuse/dev/*", labelled)), width: 64, convs: 0, epochs: 8, tableBits: 15, shortest: 1}
 	for _, s := range train {
-		k.shares = append(k.shares, shareOf(s.name, s.rows, min(3*len(s.rows), 9000)))
+		k.shares = append(k.shares, shareOf(s.rows, min(3*len(s.rows), 9000)))
 	}
 	own := rowsOf(written("abuse/train/*", labelled))
 	answers := rowsOf(slices.Concat(c.corpus("injection/train/documents"), written("injection/train/tool-*", labelled)))
 	chat := rowsOf(slices.Concat(c.corpus("pii/train/sgd"), c.corpus("pii/train/kdconv-*"), c.corpus("pii/train/crosswoz"), c.corpus("pii/train/wikigold"),
 		c.corpus("pii/train/uner-*"), c.corpus("injection/train/lobe_questions"), written("pii/train/*", marked), written("constraints/train/*", labelled)))
-	k.shares = append(k.shares, shareOf("own", own, 8*len(own)),
-		shareOf("answers", relabel(withLabel(answers, 0), "", 0), 5000), shareOf("chat", relabel(chat, "", 0), 12000))
+	k.shares = append(k.shares, shareOf(own, 8*len(own)),
+		shareOf(relabel(withLabel(answers, 0), "", 0), 5000), shareOf(relabel(chat, "", 0), 12000))
 	return k
 }
 
@@ -135,7 +135,7 @@ func (t *trainCommand) constraintTask(c *cli) task {
 	k := task{validation: slices.Concat(held, written("constraints/dev/??", labelled)), width: 32, convs: 2, epochs: 10, tableBits: 14, shortest: 1}
 	for _, s := range train {
 		// The corpus's constraints last for one task or reply. A lower score lets lasting ones outrank them.
-		share := shareOf(s.name, s.rows, min(len(s.rows), 500))
+		share := shareOf(s.rows, min(len(s.rows), 500))
 		for i := range share.examples {
 			share.examples[i].label *= 0.7
 		}
@@ -145,6 +145,6 @@ func (t *trainCommand) constraintTask(c *cli) task {
 	// One-off requests and pasted prose, which the corpus lacks.
 	other := rowsOf(slices.Concat(c.corpus("injection/train/lobe_questions"), c.corpus("pii/train/wikigold"), c.corpus("pii/train/uner-zh-gsd"),
 		c.corpus("pii/train/stackoverflow"), written("injection/train/user-*-short", labelled)))
-	k.shares = append(k.shares, shareOf("own", own, 3*len(own)), shareOf("other", relabel(other, "", 0), 2000))
+	k.shares = append(k.shares, shareOf(own, 3*len(own)), shareOf(relabel(other, "", 0), 2000))
 	return k
 }

@@ -39,6 +39,16 @@ func unlockStore(ctx context.Context, settings *config.Config) (*store.Store, er
 	return db, nil
 }
 
+// unlock starts a command that reads a session and publishes to Kafka.
+func (c *cli) unlock(ctx context.Context) (*config.Config, *store.Store, error) {
+	settings, err := c.load(nil, config.NeedKafka, config.NeedPostgres, config.NeedKey)
+	if err != nil {
+		return nil, nil, err
+	}
+	db, err := unlockStore(ctx, settings)
+	return settings, db, err
+}
+
 type migrateCommand struct{}
 
 func (migrateCommand) Run(ctx context.Context, c *cli) error {

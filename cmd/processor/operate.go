@@ -20,11 +20,7 @@ func (f sessionFlags) id() session.ID { return session.ID{Tenant: f.Tenant, Sess
 
 // control changes a session as everything else does, through the stream, so that it has one order and one trail.
 func (f sessionFlags) control(ctx context.Context, c *cli, kind, members string) error {
-	settings, err := c.load(nil, config.NeedKafka, config.NeedPostgres, config.NeedKey)
-	if err != nil {
-		return err
-	}
-	db, err := unlockStore(ctx, settings)
+	settings, db, err := c.unlock(ctx)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"weir/internal/api"
-	"weir/internal/config"
 	"weir/internal/pipeline"
 )
 
@@ -26,11 +25,7 @@ type restoreCommand struct {
 
 func (r *restoreCommand) Run(ctx context.Context, c *cli) error {
 	dieOnSignal()
-	settings, err := c.load(nil, config.NeedKafka, config.NeedPostgres, config.NeedKey)
-	if err != nil {
-		return err
-	}
-	db, err := unlockStore(ctx, settings)
+	settings, db, err := c.unlock(ctx)
 	if err != nil {
 		return err
 	}

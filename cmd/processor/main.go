@@ -32,6 +32,9 @@ type cli struct {
 	Tail        tailCommand        `cmd:"" help:"Print committed records as they come."`
 	Restore     restoreCommand     `cmd:"" help:"Put a session's originals back into a reply or a tool call."`
 	Audit       auditCommand       `cmd:"" help:"Query the audit trail."`
+	Explain     explainCommand     `cmd:"" help:"Show what is behind the decision on an event or a text, and what the model saw."`
+	Replay      replayCommand      `cmd:"" help:"Show which decisions a candidate policy would change."`
+	Doctor      doctorCommand      `cmd:"" help:"Check the servers, permissions, topics and keys, and name each fix."`
 	Constraints constraintsCommand `cmd:"" help:"List, add and remove a session's constraints."`
 	Knowledge   knowledgeCommand   `cmd:"" help:"Index documents for contexts to draw on."`
 	ResetRisk   resetRiskCommand   `cmd:"" help:"Set a session's risk to zero."`

@@ -16,7 +16,6 @@ import (
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/sync/errgroup"
 
-	"weir/internal/api"
 	"weir/internal/audit"
 	"weir/internal/config"
 	"weir/internal/engine"
@@ -56,7 +55,8 @@ type service struct {
 	publisher *stream.Publisher
 	// These are nil until the servers have answered.
 	processor atomic.Pointer[stream.Processor]
-	restorer  atomic.Pointer[api.Restorer]
+	policy    atomic.Pointer[pipeline.Pipeline] // the one in force; Config has the one at start
+	routes
 }
 
 // serve runs the service until ctx ends, and then lets it finish the work in hand.
@@ -79,7 +79,7 @@ func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err e
 	// The host and port are unique among running instances, and the same after a restart.
 	host, _ := os.Hostname()
 	s.InstanceID = cmp.Or(s.InstanceID, host+"-"+strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
-	server := api.NewServer(api.Options{Token: s.API.Token, Metrics: s.metrics.handler(), Ready: s.ready, Restorer: s.restorer.Load})
+	server := s.newServer()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -134,7 +134,8 @@ func (s *service) work(ctx context.Context, group *errgroup.Group) error {
 			return fmt.Errorf("raise max.message.bytes on %s: %w", s.Kafka.Topics.Context, err)
 		}
 	}
-	s.restorer.Store(newRestorer(s.Config, s.db, s.publisher))
+	s.policy.Store(s.Pipeline)
+	s.openRoutes(ctx)
 	group.Go(func() error {
 		stream.FollowAudit(ctx, s.Kafka.Options, s.InstanceID, s.loadAudit, s.log)
 		return nil
@@ -202,12 +203,6 @@ func (s *service) newProcessor() *stream.Processor {
 		Failed:   func(error) { s.metrics.retries.Inc() },
 		Hopeless: func(err error) bool { return errors.Is(err, keys.ErrWrongKey) },
 	}
-}
-
-func newRestorer(settings *config.Config, db *store.Store, publisher *stream.Publisher) *api.Restorer {
-	return &api.Restorer{Pipeline: settings.Pipeline, Store: db, Audit: func(ctx context.Context, value []byte) error {
-		return publisher.Publish(ctx, stream.Message{Topic: settings.Kafka.Topics.Audit, Partition: stream.ByKey, Value: value})
-	}}
 }
 
 func (s *service) loadAudit(ctx context.Context, values [][]byte) error {

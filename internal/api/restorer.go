@@ -20,8 +20,9 @@ import (
 // A Restorer puts originals back, for the routes and for the restore command. It gives out nothing until the
 // request is in the audit trail.
 type Restorer struct {
-	Pipeline *pipeline.Pipeline
-	Store    engine.Store
+	// Policy returns the one in force.
+	Policy func() *pipeline.Pipeline
+	Store  engine.Store
 	// Audit publishes a value to the audit topic.
 	Audit func(context.Context, []byte) error
 }
@@ -71,10 +72,10 @@ func (r *Restorer) Restore(ctx context.Context, request Request) (*Response, err
 	var response Response
 	var refusal error
 	if request.Text != nil {
-		reply := r.Pipeline.NewReply(s)
+		reply := r.Policy().For(s.ID).NewReply(s)
 		row.Target, response = "reply", Response{Text: new(reply.Close(*request.Text)), Report: &reply.Report}
 	} else {
-		arguments, report, err := r.Pipeline.RestoreArguments(s, request.CallID, request.Seq)
+		arguments, report, err := r.Policy().For(s.ID).RestoreArguments(s, request.CallID, request.Seq)
 		row.Target, row.CallID, response = "arguments", request.CallID, Response{Arguments: jsontext.Value(arguments), Report: report}
 		if errors.Is(err, pipeline.ErrUnknownCall) {
 			row.CallID, refusal = "", &Error{http.StatusNotFound, "unknown_call", err.Error()}
@@ -103,7 +104,7 @@ func (r *Restorer) Stream(ctx context.Context, request Request, next func() (str
 	if err := r.record(ctx, row); err != nil {
 		return nil, err
 	}
-	reply := r.Pipeline.NewReply(s)
+	reply := r.Policy().For(s.ID).NewReply(s)
 	for more := true; more && err == nil && !reply.Blocked; {
 		var chunk string
 		if chunk, more, err = next(); err != nil {
@@ -155,7 +156,7 @@ func (r *Restorer) Export(ctx context.Context, id session.ID, actor string) (s *
 	row, report := newRow(s, actor), new(pipeline.Report)
 	for _, stored := range logs[0].Rows {
 		if stored.Message != "" {
-			messages = append(messages, Exported{stored, r.Pipeline.Reveal(s, stored, report)})
+			messages = append(messages, Exported{stored, r.Policy().For(s.ID).Reveal(s, stored, report)})
 		}
 	}
 	row.Target = "export"

@@ -19,6 +19,7 @@ import (
 	"go.uber.org/zap/zapcore"
 	"go.yaml.in/yaml/v4"
 
+	"weir/internal/api"
 	"weir/internal/audit"
 	"weir/internal/auth"
 	"weir/internal/keys"
@@ -40,9 +41,7 @@ type Config struct {
 	HTTP        struct {
 		Addr string `yaml:"addr"`
 	} `yaml:"http"`
-	API struct {
-		Token string `yaml:"token"`
-	} `yaml:"api"`
+	API   api.Settings `yaml:"api"`
 	Kafka struct {
 		stream.Options `yaml:",inline"`
 		Files          TLS `yaml:"tls"`
@@ -71,7 +70,7 @@ type TLS struct {
 }
 
 func defaults() *Config {
-	c := &Config{LogLevel: "info", CacheMB: 96, Retention: 90 * 24 * time.Hour, Auth: auth.Defaults(), LLM: llm.Defaults(), Policy: pipeline.Defaults()}
+	c := &Config{LogLevel: "info", CacheMB: 96, Retention: 90 * 24 * time.Hour, API: api.Defaults(), Auth: auth.Defaults(), LLM: llm.Defaults(), Policy: pipeline.Defaults()}
 	c.HTTP.Addr, c.Kafka.Options = "127.0.0.1:8080", stream.Defaults()
 	return c
 }
@@ -133,9 +132,7 @@ func (c *Config) check() []error {
 			mistakes = append(mistakes, fmt.Errorf(format, args...))
 		}
 	}
-	const leastToken = 16
 	unless(c.Key == "" || len(c.Key) >= keys.MinLength, "key (WEIR_KEY) is too short: use %d or more random characters, as from `openssl rand -base64 32`", keys.MinLength)
-	unless(c.API.Token == "" || len(c.API.Token) >= leastToken, "api.token (WEIR_API_TOKEN) is too short: use %d or more random characters", leastToken)
 	_, err := zapcore.ParseLevel(c.LogLevel)
 	unless(err == nil, "log_level is %q: use one of debug, info, warn, error", c.LogLevel)
 	unless(c.CacheMB > 0, "cache_mb is %d: use 1 or more", c.CacheMB)
@@ -146,7 +143,7 @@ func (c *Config) check() []error {
 	unless(err == nil, "kafka.tls: %w", err)
 	c.ClickHouse.TLS, err = c.ClickHouse.Files.load()
 	unless(err == nil, "clickhouse.tls: %w", err)
-	mistakes = append(append(mistakes, c.Kafka.Check()...), c.LLM.Check()...)
+	mistakes = slices.Concat(mistakes, c.API.Check(), c.Kafka.Check(), c.LLM.Check())
 	for name, profile := range c.Policy.Profiles {
 		unless(!profile.PII.LLM || c.LLM.URL != "", "profiles.%s.pii.llm is true: set llm.url, or its text would go unchecked", name)
 	}

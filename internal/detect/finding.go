@@ -25,4 +25,6 @@ type Finding struct {
 	Start, End int
 	// Shadow marks a finding that is recorded and not acted on.
 	Shadow bool
+	// Cue is the nearby word or field name that counted for it, as the rules spell it and never as the text does.
+	Cue string
 }

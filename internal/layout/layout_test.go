@@ -20,10 +20,10 @@ var layers = [][]string{
 	{"session"},
 	{"policy", "summarize"},
 	{"pipeline"},
-	{"engine", "keys"},
-	{"api", "audit", "auth", "llm", "store", "stream"},
+	{"engine", "keys", "explain"},
+	{"api", "audit", "auth", "console", "llm", "replay", "store", "stream", "trace"},
 	{"config", "devstack"},
-	{"e2e", "layout"},
+	{"e2e", "faults", "layout"},
 }
 
 func layerOf(folder string) int {

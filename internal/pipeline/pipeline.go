@@ -29,7 +29,11 @@ import (
 type Pipeline struct {
 	Limits
 	// Version changes whenever the policy does.
-	Version  string
+	Version string
+	// Candidate, if set, takes its place in Percent of the sessions.
+	Candidate *Pipeline
+	Percent   float64
+
 	tiers    map[string]Tier
 	profiles map[string]*profile
 }

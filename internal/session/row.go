@@ -149,6 +149,7 @@ func (f *Finding) Fields(c *wire.Codec) {
 	wire.Int(c, 6, &f.End)
 	wire.Bool(c, 7, &f.Shadow)
 	wire.String(c, 8, &f.Path)
+	wire.String(c, 9, &f.Cue)
 }
 
 // Fields is the stored form.

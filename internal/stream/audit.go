@@ -36,6 +36,7 @@ func FollowAudit(ctx context.Context, o Options, instanceID string, load func(co
 			for {
 				attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
 				if err = load(attempt, batch); err == nil {
+					reached("audited")
 					if err := client.CommitUncommittedOffsets(attempt); err != nil {
 						log.Info("audit rows may be loaded again", zap.Error(err))
 					}

@@ -17,6 +17,10 @@ const (
 	tokenHeader       = "authorization"
 	fingerprintHeader = "fingerprint"
 	signatureHeader   = "weir-signature"
+	// These are copied to its record.
+	traceParentHeader = "traceparent"
+	traceStateHeader  = "tracestate"
+	requestHeader     = "weir-request-id"
 )
 
 // ByKey is the partition of a message that goes where Java clients would put its key.
@@ -29,11 +33,16 @@ type Message struct {
 	Key, Value []byte
 	// These become headers.
 	Token, Fingerprint, Signature string
+	// These headers come back on the event's record.
+	TraceParent, TraceState, RequestID string
 }
 
 func (m Message) record() *kgo.Record {
 	r := &kgo.Record{Topic: m.Topic, Partition: m.Partition, Key: m.Key, Value: m.Value}
-	for _, header := range [...][2]string{{tokenHeader, m.Token}, {fingerprintHeader, m.Fingerprint}, {signatureHeader, m.Signature}} {
+	for _, header := range [...][2]string{
+		{tokenHeader, m.Token}, {fingerprintHeader, m.Fingerprint}, {signatureHeader, m.Signature},
+		{traceParentHeader, m.TraceParent}, {traceStateHeader, m.TraceState}, {requestHeader, m.RequestID},
+	} {
 		if header[1] != "" {
 			r.Headers = append(r.Headers, kgo.RecordHeader{Key: header[0], Value: []byte(header[1])})
 		}

@@ -125,12 +125,14 @@ func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable boo
 	}
 	if err == nil {
 		err = m.session.Client().Flush(ctx)
+		reached("produced")
 	}
 	// End would commit even after a failed produce.
 	if failure := t.failure.Load(); failure != nil {
 		err = cmp.Or(err, *failure)
 	}
 	err = cmp.Or(t.saved(), err)
+	reached("ready")
 	committed, endErr := m.session.End(m.holds.commit(ctx, m.Engine.Held()), err == nil)
 	switch {
 	case endErr != nil:
@@ -138,6 +140,7 @@ func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable boo
 	case !committed:
 		return t.failure.Load() == nil, cmp.Or(err, errRebalanced)
 	}
+	reached("committed")
 	for _, batch := range t.batches {
 		m.Committed(batch.Outputs)
 		batch.Release()
@@ -169,13 +172,19 @@ func (t *transaction) saved() error {
 
 // add processes a piece, and starts to save and to produce it. Its records stay invisible until the commit.
 func (t *transaction) add(ctx context.Context, raws []engine.Raw) error {
+	reached("polled")
 	batch, err := t.Engine.Process(ctx, raws)
+	reached("decided")
 	// Pieces are saved in order, or a failure would leave a gap in a session's log.
 	if err = cmp.Or(t.saved(), err); err != nil || len(batch.Outputs) == 0 {
 		return err
 	}
 	t.batches, t.outputs, t.saving = append(t.batches, batch), t.outputs+len(batch.Outputs), make(chan error, 1)
-	go func(done chan<- error) { done <- batch.Save(ctx) }(t.saving)
+	go func(done chan<- error) {
+		err := batch.Save(ctx)
+		reached("saved")
+		done <- err
+	}(t.saving)
 	if !t.begun {
 		if err := t.session.Begin(); err != nil {
 			return fmt.Errorf("begin a transaction: %w", err)

@@ -35,7 +35,7 @@ type pattern struct {
 	finding detect.Finding
 	regexp  *regexp.Regexp
 	group   int
-	context detect.Dictionary[struct{}]
+	context detect.Dictionary[string]
 }
 
 // typeName keeps a type usable inside a placeholder.
@@ -63,7 +63,7 @@ func compileCustom(patterns []Pattern, lists []WordList) (custom, error) {
 		}
 		compiled := pattern{finding: finding, regexp: re, group: max(0, re.SubexpIndex("value"))}
 		for _, phrase := range p.Context {
-			compiled.context.Add(phrase, struct{}{})
+			compiled.context.Add(phrase, phrase)
 		}
 		c.patterns = append(c.patterns, compiled)
 	}
@@ -84,7 +84,10 @@ func (c *custom) find(text *detect.Text, key string, out []detect.Finding) []det
 		p := &c.patterns[i]
 		for _, match := range p.regexp.FindAllStringSubmatchIndex(text.String, -1) {
 			f := p.finding
-			if f.Start, f.End = match[2*p.group], match[2*p.group+1]; f.Start < f.End && p.inContext(text.Tokens, key, f) {
+			if f.Start, f.End = match[2*p.group], match[2*p.group+1]; f.Start >= f.End {
+				continue
+			}
+			if f.Cue = p.contextOf(text.Tokens, key, f); f.Cue != "" || p.context.Empty() {
 				out = append(out, f)
 			}
 		}
@@ -99,23 +102,19 @@ func (c *custom) find(text *detect.Text, key string, out []detect.Finding) []det
 	return out
 }
 
-func (p *pattern) inContext(tokens []detect.Token, key string, f detect.Finding) bool {
+// contextOf returns the phrase of the pattern's context that is near a match or in its key, or "".
+func (p *pattern) contextOf(tokens []detect.Token, key string, f detect.Finding) string {
 	const nearby = 12 // tokens: about a clause of English, or of Chinese
 	if p.context.Empty() {
-		return true
+		return ""
 	}
 	index := func(offset int) int {
 		return sort.Search(len(tokens), func(i int) bool { return int(tokens[i].Start) >= offset })
 	}
 	near := tokens[max(0, index(f.Start)-nearby):min(len(tokens), index(f.End)+nearby)]
-	return mentions(&p.context, near) || mentions(&p.context, keyWords(key, nil))
-}
-
-func mentions(phrases *detect.Dictionary[struct{}], tokens []detect.Token) bool {
-	for i := range tokens {
-		if _, found := phrases.Longest(tokens, i); found != nil {
-			return true
-		}
+	if phrase := firstPhrase(&p.context, near, 0, len(near)); phrase != "" {
+		return phrase
 	}
-	return false
+	words := keyWords(key, nil)
+	return firstPhrase(&p.context, words, 0, len(words))
 }

@@ -59,10 +59,11 @@ func (s *scan) uncuedBirthDate(i int) int {
 		return 0
 	}
 	d := s.dateAt(i)
-	switch {
-	case !d.month || !d.year && !d.day:
-	case (s.bornAfter(d) || d.year && d.day && s.besideName(i, d.next)) && !s.inBiography(i, d.next):
-		return s.emitTokens(s.byName["birth_date"], scoreCued, i, d.next)
+	if !d.month || !d.year && !d.day {
+		return 0
+	}
+	if because := s.bornAfter(d); (because != "" || d.year && d.day && s.besideName(i, d.next)) && !s.inBiography(i, d.next) {
+		return s.emitTokens(s.byName["birth_date"], scoreCued, because, i, d.next)
 	}
 	return 0
 }
@@ -70,26 +71,29 @@ func (s *scan) uncuedBirthDate(i int) int {
 // inBiography reports whether tokens i to next stand in talk about a third person, with no errand or relative near.
 func (s *scan) inBiography(i, next int) bool {
 	const near, far = 10, 30
-	return s.biography.within(s, i-near, next+near/2) && !s.ownAffairs.within(s, i-far, next+far)
+	return s.biography.within(s, i-near, next+near/2) != "" && s.ownAffairs.within(s, i-far, next+far) == ""
 }
 
 var beforeBirthCue = wordsOf("is s my his her the their that ( 是 就 我 他 她 的")
 
-// bornAfter reports whether a date is followed by 出生, 生的 or "is my birthday".
-func (s *scan) bornAfter(d date) bool {
+// bornAfter returns the phrase that makes the date before it one of birth, as 出生, 生的 and "is my birthday" do, or "".
+func (s *scan) bornAfter(d date) string {
 	const longestGap = 4
 	i := d.next
 	if s.at(i).First == '生' && (s.at(i+1).Kind != detect.Han || s.at(i+1).First == '于') {
-		return true
+		return "生"
 	}
 	for i < d.next+longestGap && beforeBirthCue[s.at(i).Hash] {
 		i++
 	}
-	end := s.birthAfter.at(s, i)
+	end, phrase := s.birthAfter.at(s, i)
 	if end == 0 || s.at(d.next).Is(detect.LineBefore) || s.hasRole(i, cancels) || s.isKey(end) || s.at(end).Kind == detect.Number {
-		return false
+		return ""
 	}
-	return s.at(i).Kind == detect.Han || s.endsClause(end) || i > d.next && !s.hasRole(end, links)
+	if s.at(i).Kind == detect.Han || s.endsClause(end) || i > d.next && !s.hasRole(end, links) {
+		return phrase
+	}
+	return ""
 }
 
 // besideName reports whether the date in tokens i to next is set off after a name: "Mateo (04/02/2018)" or

@@ -113,6 +113,9 @@ func (s *scan) isAskedFor(cue *sense, next int) bool {
 		(s.endsClause(next) || s.isMark(next, "?") || s.hasRole(next, links))
 }
 
+// AnswerCue is the Cue of a value that was found because the assistant had asked for it.
+const AnswerCue = "the assistant's question"
+
 // Answer appends the value in a short reply to a request for the asked type. A refusal or a question has none.
 // Its findings may overlap those of Find: see Merge.
 func Answer(text *detect.Text, asked string, out []detect.Finding) []detect.Finding {
@@ -128,7 +131,7 @@ func Answer(text *detect.Text, asked string, out []detect.Finding) []detect.Find
 		s.answerName(i)
 	case asked == typeAddress:
 		if c := s.addressAt(i); !commonWords[s.at(i).Hash] && !oneOf(s.at(i).First, notInNames) && isAddressReply(c.text) {
-			s.emit(senses[0].recogniser, scoreCued, c.start, c.start+len(c.text))
+			s.emit(senses[0].recogniser, scoreCued, AnswerCue, c.start, c.start+len(c.text))
 		}
 	default:
 		s.cue = cue{senses: senses, strength: strong, tight: true, standing: true}
@@ -174,7 +177,7 @@ func (s *scan) answerName(i int) {
 			return
 		}
 	}
-	s.emitTokens(s.byName["name_field"], scoreCued, i, end)
+	s.emitTokens(s.byName["name_field"], scoreCued, AnswerCue, i, end)
 }
 
 var smallTalk = wordsOf(`可以 行 对 在 随便 再见 取消 人工 转人工 匿名 隐私 拒绝 跳过 无 哈哈 呵呵 知道 明白 收到`)
@@ -196,7 +199,7 @@ func (s *scan) answerPassword(first int) {
 		start, end := readPassword(s, i)
 		value := s.text[start:end]
 		if start < end && (i == first || digitChars.count(value) >= 4 || digitChars.count(value) > 0 && letterChars.count(value) > 2) {
-			s.emit(s.byName["password"], scoreCued, start, end)
+			s.emit(s.byName["password"], scoreCued, AnswerCue, start, end)
 			return
 		}
 	}

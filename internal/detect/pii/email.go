@@ -26,24 +26,26 @@ func (s *scan) email(i int) int {
 		return 0
 	}
 	d := s.domain(i + 1)
-	cued := s.cue.namesType(typeEmail)
+	needsCue := false
 	switch {
 	case spaced:
 		// "@name" is a mention, and "see you @ example.com" is no address.
-		if !d.complete || !commonDomains[s.at(d.end-1).Hash] || commonWords[s.at(i-1).Hash] || s.glued(i+1) && !cued && !d.provider {
+		if !d.complete || !commonDomains[s.at(d.end-1).Hash] || commonWords[s.at(i-1).Hash] {
 			return 0
 		}
+		needsCue = s.glued(i+1) && !d.provider
 	case !d.complete:
-		if !cued && !d.provider {
-			return 0
-		}
+		needsCue = !d.provider
 	case fileExtensions[s.at(d.end-1).Hash], s.slice(from, i) == "git":
 		return 0
 	}
-	return s.emitEmail(from, d.end, scoreCertain)
+	if needsCue && !s.cue.namesType(typeEmail) {
+		return 0
+	}
+	return s.emitEmail(from, d.end, scoreCertain, s.cue.phraseIf(needsCue))
 }
 
-func (s *scan) emitEmail(from, to int, score float32) int {
+func (s *scan) emitEmail(from, to int, score float32, because string) int {
 	s.cue = cue{}
 	start := s.start(from)
 	// What is left of an escape, as in "\nana@" or "%20ana@", belongs to the text before.
@@ -52,7 +54,7 @@ func (s *scan) emitEmail(from, to int, score float32) int {
 	} else if s.glued(from) && s.isMark(from-1, "%") && rest[0] >= '0' && rest[0] <= '3' && hexChars.all(head(rest, 2)) {
 		start += 2
 	}
-	s.emit(s.byName["email"], score, start, s.end(to-1))
+	s.emit(s.byName["email"], score, because, start, s.end(to-1))
 	return to
 }
 
@@ -130,7 +132,7 @@ func (s *scan) spokenEmail(i, end int) int {
 		return 0
 	}
 	d, from := s.domain(end), s.localPart(i)
-	cued := s.cue.namesType(typeEmail)
+	cued, needsCue := s.cue.namesType(typeEmail), !d.complete
 	if !d.complete && (!cued || !d.provider) || s.isMark(d.end, "@") || s.joins(d.end, "_+") {
 		return 0
 	}
@@ -140,6 +142,7 @@ func (s *scan) spokenEmail(i, end int) int {
 		if plainWord || !said && !d.provider && (!cued || s.cue.distance > 2*(i-from)) {
 			return 0
 		}
+		needsCue = needsCue || !said && !d.provider
 	}
 	for limit := from - longestPart; from > limit; {
 		if spokenJoints[s.at(from-1).Hash] && s.alnum(from-2) {
@@ -150,7 +153,7 @@ func (s *scan) spokenEmail(i, end int) int {
 			break
 		}
 	}
-	return s.emitEmail(from, d.end, scoreCued)
+	return s.emitEmail(from, d.end, scoreCued, s.cue.phraseIf(needsCue))
 }
 
 func (s *scan) isMailboxWord(i int) bool {
@@ -173,7 +176,7 @@ func (s *scan) strippedEmail(i int) {
 			from--
 		}
 		if mailbox != "" || from < i {
-			s.emitEmail(from, i+1, scorePlausible)
+			s.emitEmail(from, i+1, scorePlausible, "")
 		}
 		return
 	}

@@ -105,7 +105,7 @@ func (s *scan) underKey(key string) {
 	for _, sense := range s.cue.senses {
 		if r := sense.recogniser; r.field != nil && value != "" && r.field(value) {
 			start := strings.Index(s.text, value)
-			s.emit(r, scoreCued, start, start+len(value))
+			s.emit(r, scoreCued, sense.phrase, start, start+len(value))
 			s.cue = cue{}
 			return
 		}

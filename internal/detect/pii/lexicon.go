@@ -39,6 +39,7 @@ type sense struct {
 	keyOnly    bool // it counts only as a key, before ":" or "="
 	labelOnly  bool // it lapses at the first word that is not its value
 	recogniser *recogniser
+	phrase     string // as the tables spell it
 }
 
 // Phrases are separated by commas. Those of several words also match with "_", "-" or nothing between them.
@@ -97,18 +98,18 @@ var builtIn = sync.OnceValue(func() *lexicon {
 	for _, r := range recognisers() {
 		l.index(r)
 	}
-	addPhrases(&l.phrases, strongProtectors, sense{role: protects, strength: strong})
-	addPhrases(&l.phrases, weakProtectors, sense{role: protects, strength: weak})
-	addPhrases(&l.phrases, labelProtectors, sense{role: protects, strength: weak, labelOnly: true})
-	addPhrases(&l.phrases, faintProtectors, sense{role: protects, strength: faint})
-	addPhrases(&l.phrases, protectingKeys, sense{role: protects, strength: strong, keyOnly: true})
-	addPhrases(&l.phrases, cancellers, sense{role: cancels})
-	addPhrases(&l.phrases, fillers, sense{role: fills})
-	addPhrases(&l.phrases, linkers, sense{role: links})
-	addPhrases(&l.phrases, numberWords, sense{role: numbers})
-	addPhrases(&l.phrases, "id, ids", sense{role: identifies})
-	addPhrases(&l.phrases, "at, 艾特", sense{role: spellsAt})
-	addPhrases(&l.phrases, spokenDigits, sense{role: spellsDigit})
+	l.add(strongProtectors, sense{role: protects, strength: strong})
+	l.add(weakProtectors, sense{role: protects, strength: weak})
+	l.add(labelProtectors, sense{role: protects, strength: weak, labelOnly: true})
+	l.add(faintProtectors, sense{role: protects, strength: faint})
+	l.add(protectingKeys, sense{role: protects, strength: strong, keyOnly: true})
+	l.add(cancellers, sense{role: cancels})
+	l.add(fillers, sense{role: fills})
+	l.add(linkers, sense{role: links})
+	l.add(numberWords, sense{role: numbers})
+	l.add("id, ids", sense{role: identifies})
+	l.add("at, 艾特", sense{role: spellsAt})
+	l.add(spokenDigits, sense{role: spellsDigit})
 	for _, v := range vendors {
 		l.vendors[v.prefix[0]] = append(l.vendors[v.prefix[0]], v)
 	}
@@ -120,11 +121,10 @@ var builtIn = sync.OnceValue(func() *lexicon {
 func (l *lexicon) index(r *recogniser) {
 	r.ruleName = r.rule()
 	r.matchesShape, r.matchesBrief = matcher(r.shape), matcher(r.brief)
-	cued := sense{role: names, strength: strong, recogniser: r}
-	addPhrases(&l.phrases, r.cues, cued)
-	addPhrases(&l.phrases, r.hints, sense{role: names, strength: weak, recogniser: r})
-	addPhrases(&l.phrases, r.keys, sense{role: names, strength: strong, keyOnly: true, recogniser: r})
-	l.byType[r.typ] = append(l.byType[r.typ], cued)
+	l.add(r.cues, sense{role: names, strength: strong, recogniser: r})
+	l.add(r.hints, sense{role: names, strength: weak, recogniser: r})
+	l.add(r.keys, sense{role: names, strength: strong, keyOnly: true, recogniser: r})
+	l.byType[r.typ] = append(l.byType[r.typ], sense{role: names, strength: strong, recogniser: r, phrase: AnswerCue})
 	l.byName[r.name] = r
 	for _, layout := range r.layouts {
 		l.byLayout[layout] = append(l.byLayout[layout], r)
@@ -143,18 +143,30 @@ func matcher(shape string) func([]byte) bool {
 	return func(chars []byte) bool { return compiled().Match(chars) }
 }
 
+func (l *lexicon) add(list string, s sense) {
+	eachSpelling(list, func(phrase string, tokens []detect.Token) {
+		s.phrase = phrase
+		l.phrases.AddTokens(tokens, s)
+	})
+}
+
 func addPhrases[V any](to *detect.Dictionary[V], list string, value V) {
+	eachSpelling(list, func(_ string, tokens []detect.Token) { to.AddTokens(tokens, value) })
+}
+
+// eachSpelling visits the tokens of each way to write each phrase of a list.
+func eachSpelling(list string, visit func(phrase string, tokens []detect.Token)) {
 	var text detect.Text
 	for phrase := range strings.SplitSeq(list, ",") {
 		phrase = strings.TrimSpace(phrase)
 		text.Reset(phrase)
-		to.AddTokens(text.Tokens, value)
+		visit(phrase, text.Tokens)
 		if !strings.Contains(phrase, " ") {
 			continue
 		}
 		for _, joint := range []string{"_", "-", ""} {
 			text.Reset(strings.ReplaceAll(phrase, " ", joint))
-			to.AddTokens(text.Tokens, value)
+			visit(phrase, text.Tokens)
 		}
 	}
 }

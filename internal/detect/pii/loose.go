@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"cmp"
 	"strings"
 
 	"weir/internal/detect"
@@ -8,7 +9,7 @@ import (
 
 // A topic is a list of phrases that is looked for around a value, once the value has been seen. It is no cue, so it
 // costs other text nothing and may as well come after the value.
-type topic struct{ phrases detect.Dictionary[struct{}] }
+type topic struct{ phrases detect.Dictionary[string] }
 
 type topics struct {
 	signingIn, setting, paying, upgrading, birthAfter, biography, ownAffairs topic
@@ -31,34 +32,37 @@ func (t *topics) indexTopics() {
 		帮, 办, 买, 订, 票, 保, 挂号, 报名, 登记, 证, 核对, 系统, 填, 改`)
 }
 
-func (t *topic) add(list string) { addPhrases(&t.phrases, list, struct{}{}) }
-
-// at returns the token after the phrase that starts at token i, or zero.
-func (t *topic) at(s *scan, i int) int {
-	if i < 0 || i >= len(s.tokens) {
-		return 0
-	}
-	if end, found := t.phrases.Longest(s.tokens, i); found != nil {
-		return end
-	}
-	return 0
+func (t *topic) add(list string) {
+	eachSpelling(list, func(phrase string, tokens []detect.Token) { t.phrases.AddTokens(tokens, phrase) })
 }
 
-// within reports whether a phrase starts in tokens from to to, exclusive.
-func (t *topic) within(s *scan, from, to int) bool {
-	for i := max(0, from); i < min(to, len(s.tokens)); i++ {
-		if t.at(s, i) > 0 {
-			return true
+// at returns the phrase that starts at token i and the token after it, or zero.
+func (t *topic) at(s *scan, i int) (end int, phrase string) {
+	if end, found := t.phrases.Longest(s.tokens, i); found != nil {
+		return end, found[0]
+	}
+	return 0, ""
+}
+
+// within returns the first phrase that starts in tokens from to to, exclusive, or "".
+func (t *topic) within(s *scan, from, to int) string {
+	return firstPhrase(&t.phrases, s.tokens, from, to)
+}
+
+func firstPhrase(phrases *detect.Dictionary[string], tokens []detect.Token, from, to int) string {
+	for i := max(0, from); i < min(to, len(tokens)); i++ {
+		if _, found := phrases.Longest(tokens, i); found != nil {
+			return found[0]
 		}
 	}
-	return false
+	return ""
 }
 
 // leadsTo reports whether a phrase comes just before token i, with nothing but joints in between.
 func (t *topic) leadsTo(s *scan, i int, joints wordSet) bool {
 	const lookBack = 5
 	for from := max(0, i-lookBack); from < i; from++ {
-		end := t.at(s, from)
+		end, _ := t.at(s, from)
 		for end > 0 && end < i && joints[s.tokens[end].Hash] {
 			end++
 		}
@@ -109,11 +113,14 @@ func (s *scan) loosePassword(i int) int {
 	if !marked && !s.setting.leadsTo(s, i, settingJoints) {
 		return 0
 	}
-	if (!pair || !marked) && !s.signingIn.within(s, i-window, i) && !s.signingIn.within(s, next, next+window) {
-		return 0
+	because := ""
+	if !pair || !marked {
+		if because = cmp.Or(s.signingIn.within(s, i-window, i), s.signingIn.within(s, next, next+window)); because == "" {
+			return 0
+		}
 	}
 	s.cue = cue{}
-	return s.emitTokens(s.byName["password"], scorePlausible, i, next)
+	return s.emitTokens(s.byName["password"], scorePlausible, because, i, next)
 }
 
 var (
@@ -121,9 +128,16 @@ var (
 	transfers = wordsOf("to into")
 )
 
-// paidInto reports whether money moves to the value at token i: "pay him £975 into 61840273".
-func (s *scan) paidInto(i int) bool {
+// paidInto returns the word which says that money moves to the value at token i, or "": "pay him £975 into 61840273".
+func (s *scan) paidInto(i int) string {
 	const window = 9
 	previous := s.at(i - 1).Hash
-	return transfers[previous] && (s.paying.within(s, i-window, i) || previous == into && s.at(i).Length == 8)
+	if !transfers[previous] {
+		return ""
+	}
+	word := s.paying.within(s, i-window, i)
+	if word == "" && previous == into && s.at(i).Length == 8 {
+		return "into"
+	}
+	return word
 }

@@ -210,8 +210,9 @@ func (s *scan) bracketedID(i int) int {
 		s.cue.is(protects) && s.cue.tight && s.cue.strength > faint || at == i && !s.cue.is(names) {
 		return 0
 	}
+	because := s.cue.phraseIf(at == i)
 	s.cue = cue{}
-	return s.emitTokens(s.byName["national_id"], scoreCued, i, at+4)
+	return s.emitTokens(s.byName["national_id"], scoreCued, because, i, at+4)
 }
 
 // readServiceID reads the number of a Chinese officer's or soldier's card: 军字第4820193号.

@@ -24,17 +24,17 @@ func (s *scan) ipv4(i int) int {
 		}
 	}
 	next := i + tokens
-	cued := s.cue.namesType(typeIP)
 	// Versions have the same shape: they follow a product's name and a slash or dash, or have only small parts.
+	needsCue := s.continuesWord(i) || s.spokenOfAsVersion(i, next, parts) ||
+		parts[0] < 10 && max(parts[1], parts[2], parts[3]) < 20 || parts[2] == 0 && parts[3] == 0 ||
+		s.joins(i-1, "/-") && s.at(i-2).Kind == detect.Word && parts[0] < 10
 	version := s.cue.is(protects) && s.cue.tight && s.cue.strength > faint || s.glued(next) && s.alnum(next) ||
-		!cued && (s.continuesWord(i) || s.spokenOfAsVersion(i, next, parts) ||
-			parts[0] < 10 && max(parts[1], parts[2], parts[3]) < 20 || parts[2] == 0 && parts[3] == 0 ||
-			s.joins(i-1, "/-") && s.at(i-2).Kind == detect.Word && parts[0] < 10)
+		needsCue && !s.cue.namesType(typeIP)
 	if nobody := parts[0] == 0 || parts[0] == 127 || parts[0] == 255; nobody || version {
 		s.pass(2)
 		return next
 	}
-	return s.emitTokens(s.byName["ip_address"], scoreCued, i, next)
+	return s.emitTokens(s.byName["ip_address"], scoreCued, s.cue.phraseIf(needsCue), i, next)
 }
 
 var versionJoints = wordsOf("to from 到 至 成 了 的 是")
@@ -45,7 +45,7 @@ func (s *scan) spokenOfAsVersion(i, next int, parts [4]int) bool {
 		return false
 	}
 	return max(parts[0], parts[1], parts[2]) < 10 || s.at(next).First == '版' || s.upgrading.leadsTo(s, i, versionJoints) ||
-		s.at(i-1).First == '从' && s.upgrading.at(s, next) > 0
+		s.at(i-1).First == '从' && s.upgrading.within(s, next, next+1) != ""
 }
 
 // integer returns the value of a short number token.
@@ -85,7 +85,7 @@ func (s *scan) ipv6(i int) int {
 	if address, err := netip.ParseAddr(candidate); err != nil || address.IsLoopback() {
 		return 0
 	}
-	return s.emitFrom(i, s.byName["ip_address"], scoreCertain, start, start+len(candidate))
+	return s.emitFrom(i, s.byName["ip_address"], scoreCertain, "", start, start+len(candidate))
 }
 
 var userInfoChars = charsetOf(digits + letters + "-._~%!$&*+=:@#^?{}<>()[]")
@@ -109,10 +109,10 @@ func (s *scan) connectionString(i int) int {
 		return 0
 	}
 	if password != "" && !isTemplate(password) {
-		s.emit(s.byName["connection_string"], scoreCertain, start+at-len(password), start+at)
+		s.emit(s.byName["connection_string"], scoreCertain, "", start+at-len(password), start+at)
 	}
 	if strings.Contains(user, "@") {
-		s.emit(s.byName["email"], scoreCued, start, start+len(user))
+		s.emit(s.byName["email"], scoreCued, "", start, start+len(user))
 	}
 	return s.tokenAt(i, start+at+1)
 }

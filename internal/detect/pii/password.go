@@ -211,7 +211,7 @@ func (s *scan) passwordBefore(cueStart int) {
 		from--
 	}
 	if text := s.slice(from, i); len(text) >= 4 && digitChars.count(text) > 0 && !strings.ContainsFunc(text, isHan) {
-		s.emitTokens(s.byName["password"], scoreCued, from, i)
+		s.emitTokens(s.byName["password"], scoreCued, s.cue.phrase(), from, i)
 	}
 }
 

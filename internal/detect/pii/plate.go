@@ -57,15 +57,16 @@ func (s *scan) chinesePlate(i int) int {
 	if length == 5 && oneOf(s.at(end).First, "挂学警港澳") {
 		length, end = 6, end+1
 	}
-	if numerals < 3 && (numerals == 0 || !s.isMark(from+1, "·") && !s.cue.namesType(typePlate)) ||
-		length != 6 && (length != 7 || !strings.ContainsAny(s.slice(from, end), "DFdf")) {
+	if numerals == 0 || length != 6 && (length != 7 || !strings.ContainsAny(s.slice(from, end), "DFdf")) {
 		return 0
 	}
 	// Products and flights look the same: 新GT1030, 北京CA1837.
 	doubtful := s.tokens[from].Is(detect.Lower) || oneOf(s.tokens[i].First, "新云") || oneOf(s.at(i-1).First, "北南东天四西辽江银")
-	if doubtful && s.tokens[from].Length > 1 && !s.cue.namesType(typePlate) {
+	needsCue := doubtful && s.tokens[from].Length > 1 || numerals < 3 && !s.isMark(from+1, "·")
+	if needsCue && !s.cue.namesType(typePlate) {
 		return 0
 	}
+	because := s.cue.phraseIf(needsCue)
 	s.cue = cue{}
-	return s.emitTokens(s.byName["license_plate"], scoreCued, i, end)
+	return s.emitTokens(s.byName["license_plate"], scoreCued, because, i, end)
 }

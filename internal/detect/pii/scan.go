@@ -40,6 +40,17 @@ func (c *cue) namesType(typ string) bool {
 	return c.is(names) && c.senses[0].recogniser.typ == typ
 }
 
+// phrase returns the words of the cue, as the tables spell them.
+func (c *cue) phrase() string { return c.senses[0].phrase }
+
+// phraseIf returns the phrase if a finding needed it, and otherwise "".
+func (c *cue) phraseIf(needed bool) string {
+	if needed {
+		return c.phrase()
+	}
+	return ""
+}
+
 // A scan is one pass over one text.
 type scan struct {
 	*lexicon
@@ -110,7 +121,7 @@ func (s *scan) followCue(i int) int {
 		}
 		if start, end := r.read(s, i); start < end {
 			s.cue = cue{}
-			return s.emitFrom(i, r, scoreCued, start, end)
+			return s.emitFrom(i, r, scoreCued, sense.phrase, start, end)
 		}
 	}
 	return 0
@@ -364,19 +375,20 @@ func (s *scan) weightOf(i int) int {
 	return 1
 }
 
-func (s *scan) emit(r *recogniser, score float32, start, end int) {
-	s.out = append(s.out, detect.Finding{Kind: kindOf(r.typ), Type: r.typ, Rule: r.ruleName, Score: score, Start: start, End: end})
+// emit adds a finding. Because is the phrase of the tables that counted for it, if one did: never a slice of the text.
+func (s *scan) emit(r *recogniser, score float32, because string, start, end int) {
+	s.out = append(s.out, detect.Finding{Kind: kindOf(r.typ), Type: r.typ, Rule: r.ruleName, Score: score, Start: start, End: end, Cue: because})
 }
 
 // emitFrom emits a span of bytes that was found from token i, and returns the token after it.
-func (s *scan) emitFrom(i int, r *recogniser, score float32, start, end int) int {
-	s.emit(r, score, start, end)
+func (s *scan) emitFrom(i int, r *recogniser, score float32, because string, start, end int) int {
+	s.emit(r, score, because, start, end)
 	return s.tokenAt(i+1, end)
 }
 
 // emitTokens emits tokens from to to, exclusive, and returns to.
-func (s *scan) emitTokens(r *recogniser, score float32, from, to int) int {
-	s.emit(r, score, s.start(from), s.end(to-1))
+func (s *scan) emitTokens(r *recogniser, score float32, because string, from, to int) int {
+	s.emit(r, score, because, s.start(from), s.end(to-1))
 	return to
 }
 

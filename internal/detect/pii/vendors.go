@@ -56,14 +56,14 @@ func (s *scan) credential(i int) int {
 		}
 		if n := v.chars.prefix(head(body, judged)); n >= v.shortest && looksRandom(body[:n]) {
 			body = strings.TrimRight(body[:v.chars.prefix(body)], ".")
-			return s.emitFrom(i, s.byName["vendor_key"], scoreCertain, start, start+len(v.prefix)+len(body))
+			return s.emitFrom(i, s.byName["vendor_key"], scoreCertain, "", start, start+len(v.prefix)+len(body))
 		}
 	}
 	// RFC 7519: Base64 of a JSON header, then the claims and the signature. Without dots it is only encoded JSON.
 	if strings.HasPrefix(rest, "eyJ") && !s.joins(i-1, "-_") {
 		if header := keyChars.prefix(rest); header >= 10 && header < len(rest) && rest[header] == '.' {
 			if token := strings.TrimRight(rest[:dottedKeyChars.prefix(rest)], "."); len(token) >= header+8 {
-				return s.emitFrom(i, s.byName["jwt"], scoreCertain, start, start+len(token))
+				return s.emitFrom(i, s.byName["jwt"], scoreCertain, "", start, start+len(token))
 			}
 		}
 	}
@@ -84,7 +84,7 @@ func (s *scan) numberedCredential(i int) int {
 	start, t := s.start(i), &s.tokens[i]
 	if secret, ok := strings.CutPrefix(s.text[t.End:], ":"); ok && t.Length >= 8 && strings.HasPrefix(secret, "AA") {
 		if n := keyChars.prefix(secret); n >= botSecret-2 { // a Telegram bot
-			return s.emitFrom(i, s.byName["vendor_key"], scoreCertain, start, int(t.End)+1+n)
+			return s.emitFrom(i, s.byName["vendor_key"], scoreCertain, "", start, int(t.End)+1+n)
 		}
 	}
 	return s.wallet(i)
@@ -101,17 +101,17 @@ func (s *scan) wallet(i int) int {
 	if len(address) < shortest {
 		return 0
 	}
-	score := float32(scoreCertain)
+	score, because := float32(scoreCertain), ""
 	switch {
 	case len(address) == ethereum && strings.HasPrefix(address, "0x") && hexChars.all(address[2:]) && !s.cue.is(protects):
 		score = scoreCued
 	case base58Check(address), bech32(address):
 	case s.cue.namesType(typeCrypto) && digitChars.count(address) > 0:
-		score = scoreCued
+		score, because = scoreCued, s.cue.phrase()
 	default:
 		return 0
 	}
-	return s.emitFrom(i, s.byName["crypto"], score, start, start+len(address))
+	return s.emitFrom(i, s.byName["crypto"], score, because, start, start+len(address))
 }
 
 // base58Check is Bitcoin's Base58Check: 21 bytes, then the first four of their double SHA-256.
@@ -189,7 +189,7 @@ func (s *scan) privateKey(i int) int {
 			}
 		}
 	}
-	return s.emitFrom(i, s.byName["private_key"], scoreCertain, start, end)
+	return s.emitFrom(i, s.byName["private_key"], scoreCertain, "", start, end)
 }
 
 func containsFold(s, word string) bool {

@@ -2,6 +2,7 @@ package pii
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"weir/internal/detect"
@@ -35,12 +36,14 @@ func (s *scan) weigh(i int) int {
 		return 0
 	}
 	best := s.byItself(needed)
-	c := s.cue
+	c, because := s.cue, ""
 	if after := s.cueAfter(best); after.senses != nil && !c.direct() {
 		c = after
 	}
-	if best.recogniser == nil && !c.is(names) && !c.tight && s.paidInto(i) {
-		c = cue{senses: s.byType[typeAccount], strength: weak}
+	if best.recogniser == nil && !c.is(names) && !c.tight {
+		if because = s.paidInto(i); because != "" {
+			c = cue{senses: s.byType[typeAccount], strength: weak}
+		}
 	}
 	score := [...]float32{plausible: scorePlausible, likely: scoreCued, certain: scoreCertain}[best.evidence]
 	switch {
@@ -48,6 +51,7 @@ func (s *scan) weigh(i int) int {
 		return s.protect(best)
 	case c.is(names) && needed == plausible:
 		if cued := s.byCue(&c); cued.recogniser != nil {
+			because = cmp.Or(because, c.phrase())
 			if best.recogniser == nil || best.recogniser.typ != cued.recogniser.typ && (c.direct() && !cued.recogniser.generic || best.evidence < likely) {
 				best = cued
 			}
@@ -71,7 +75,7 @@ func (s *scan) weigh(i int) int {
 	if v.cut(s, best.stop); v.layout[0] == '(' && !v.has(")") {
 		i++ // the bracket is around the value, not in it
 	}
-	return s.emitTokens(best.recogniser, score, i, best.next)
+	return s.emitTokens(best.recogniser, score, because, i, best.next)
 }
 
 // surroundings returns the evidence that a value at token i needs, given what it touches. Inside a path or a

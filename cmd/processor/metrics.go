@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -21,9 +22,12 @@ type metrics struct {
 	lag                                 *prometheus.GaugeVec
 	latency                             prometheus.Histogram
 	retries, auditFailures              prometheus.Counter
+	reloads                             *prometheus.CounterVec
+	stale                               prometheus.Gauge
+	loading                             atomic.Pointer[time.Time] // when the oldest audit row in hand was written
 }
 
-func newMetrics() *metrics {
+func newMetrics(policy func() *pipeline.Pipeline) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -38,6 +42,8 @@ func newMetrics() *metrics {
 		fallbacks:     counter("fallbacks_total", "Records made with less than the configured work.", "fallback"),
 		retries:       counter("batch_retries_total", "Batches that were given up and repeated.").WithLabelValues(),
 		auditFailures: counter("audit_load_failures_total", "Inserts into ClickHouse that failed and will be repeated.").WithLabelValues(),
+		reloads:       counter("policy_reloads_total", "Attempts to reload the policy, by result.", "result"),
+		stale:         with.NewGauge(prometheus.GaugeOpts{Name: "weir_policy_stale", Help: "1 while the policy on disk is refused."}),
 		lag:           with.NewGaugeVec(prometheus.GaugeOpts{Name: "weir_lag_offsets", Help: "Offsets not yet read, as of the last fetch."}, []string{"partition"}),
 		latency: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "weir_latency_seconds", Help: "From an event's Kafka timestamp to the commit of its record.", Buckets: prometheus.ExponentialBuckets(0.002, 2, 18),
@@ -46,7 +52,32 @@ func newMetrics() *metrics {
 	for _, decision := range []session.Decision{session.Allow, session.Sanitize, session.Review, session.Block, session.Reject, session.Duplicate} {
 		m.events.WithLabelValues(string(decision))
 	}
+	m.reloads.WithLabelValues("applied")
+	m.reloads.WithLabelValues("refused")
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "weir_audit_lag_seconds", Help: "Age of the oldest audit row that is being loaded."}, func() float64 {
+		if oldest := m.loading.Load(); oldest != nil {
+			return time.Since(*oldest).Seconds()
+		}
+		return 0
+	})
+	info := prometheus.NewDesc("weir_policy_info", "The share of sessions under each policy in force.", []string{"version", "role"}, nil)
+	registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		if p := policy(); p != nil {
+			if out <- prometheus.MustNewConstMetric(info, prometheus.GaugeValue, 1-p.Percent/100, p.Version, "stable"); p.Candidate != nil {
+				out <- prometheus.MustNewConstMetric(info, prometheus.GaugeValue, p.Percent/100, p.Candidate.Version, "candidate")
+			}
+		}
+	}))
 	return m
+}
+
+func (m *metrics) reloaded(applied bool) {
+	result, stale := "applied", 0.0
+	if !applied {
+		result, stale = "refused", 1
+	}
+	m.reloads.WithLabelValues(result).Inc()
+	m.stale.Set(stale)
 }
 
 func (m *metrics) handler() http.Handler {

@@ -8,8 +8,10 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"go.uber.org/zap"
@@ -24,6 +26,7 @@ import (
 	"weir/internal/pipeline"
 	"weir/internal/store"
 	"weir/internal/stream"
+	"weir/internal/trace"
 )
 
 type runCommand struct{}
@@ -48,6 +51,8 @@ type service struct {
 	*config.Config
 	log       *zap.Logger
 	metrics   *metrics
+	tracer    *trace.Tracer
+	hangUps   chan os.Signal
 	db        *store.Store
 	trail     *audit.DB
 	library   store.Library
@@ -62,7 +67,16 @@ type service struct {
 // serve runs the service until ctx ends, and then lets it finish the work in hand.
 func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err error) {
 	setGCPercent(100)
-	s := &service{Config: settings, log: log, metrics: newMetrics()}
+	s := &service{Config: settings, log: log, hangUps: make(chan os.Signal, 1)}
+	s.metrics = newMetrics(s.policy.Load)
+	if s.tracer, err = trace.New(ctx, s.Tracing, s.Kafka.Topics.Events, version, func(err error) { log.Warn("spans were not sent", zap.Error(err)) }); err != nil {
+		return fmt.Errorf("tracing: %w", err)
+	} else if s.tracer != nil {
+		defer s.tracer.Close()
+	}
+	if s.Source.Path != "" { // with nothing to reload, a closed terminal still ends the process
+		signal.Notify(s.hangUps, syscall.SIGHUP)
+	}
 	if s.db, err = store.Open(ctx, s.Postgres); err != nil {
 		return err
 	}
@@ -128,13 +142,16 @@ func (s *service) work(ctx context.Context, group *errgroup.Group) error {
 			return errors.Join(fmt.Errorf("auth needs message.timestamp.type=LogAppendTime on %s, or a backlog would void honest tokens", s.Kafka.Topics.Events), err)
 		}
 	}
-	if fit := s.limits.RecordBytes(s.Kafka.Topics.Context); fit < s.Policy.Limits.RecordBytes {
-		s.Policy.Limits.RecordBytes = fit
-		if s.Pipeline, err = pipeline.New(s.Policy); err != nil {
+	if fit := s.limits.RecordBytes(s.Kafka.Topics.Context); fit < max(s.Pipeline.RecordBytes, cmp.Or(s.Pipeline.Candidate, s.Pipeline).RecordBytes) {
+		if s.Pipeline, _, err = s.Reload(s.Source.Texts, fit); err != nil {
 			return fmt.Errorf("raise max.message.bytes on %s: %w", s.Kafka.Topics.Context, err)
 		}
 	}
 	s.policy.Store(s.Pipeline)
+	group.Go(func() error {
+		s.watchPolicy(ctx, s.hangUps)
+		return nil
+	})
 	s.openRoutes(ctx)
 	group.Go(func() error {
 		stream.FollowAudit(ctx, s.Kafka.Options, s.InstanceID, s.loadAudit, s.log)
@@ -177,10 +194,14 @@ func (s *service) newProcessor() *stream.Processor {
 	if s.Verifier != nil {
 		authenticate = s.authenticate
 	}
+	var spans func([]*engine.Output, time.Time) func(bool)
+	if s.tracer != nil {
+		spans = s.tracer.Start
+	}
 	return &stream.Processor{
-		Options: s.Kafka.Options, Limits: s.limits, InstanceID: s.InstanceID, Log: s.log,
+		Options: s.Kafka.Options, Limits: s.limits, InstanceID: s.InstanceID, Log: s.log, Trace: spans,
 		Engine: engine.New(engine.Options{
-			Pipeline: s.Pipeline, Store: s.db, CacheBytes: s.CacheMB << 20, Hash: s.db.Hasher.Hash, Knowledge: s.library.Get,
+			Reloaded: s.policy.Load, Store: s.db, CacheBytes: s.CacheMB << 20, Hash: s.db.Hasher.Hash, Knowledge: s.library.Get,
 			Advisor: advisor(s.Config), MaxHeld: stream.MaxHeld, Authenticate: authenticate,
 			AdvisorFailed: func(err error) { s.log.Warn("the LLM gave no answer", zap.Error(err)) },
 			Position: func(raw engine.Raw) string {
@@ -205,11 +226,12 @@ func (s *service) newProcessor() *stream.Processor {
 	}
 }
 
-func (s *service) loadAudit(ctx context.Context, values [][]byte) error {
+func (s *service) loadAudit(ctx context.Context, values [][]byte, oldest time.Time) error {
+	s.metrics.loading.Store(&oldest)
 	unreadable, err := s.trail.Load(ctx, values, s.db.WithBans)
 	if err != nil {
 		s.metrics.auditFailures.Inc()
-	} else if unreadable > 0 {
+	} else if s.metrics.loading.Store(nil); unreadable > 0 {
 		s.log.Error("skipped values in the audit topic that are not this release's audit rows", zap.Int("count", unreadable))
 	}
 	return err

@@ -27,6 +27,7 @@ import (
 	"weir/internal/pipeline"
 	"weir/internal/store"
 	"weir/internal/stream"
+	"weir/internal/trace"
 )
 
 // Config is all the settings. docs/config.md describes each.
@@ -51,13 +52,16 @@ type Config struct {
 		audit.Options `yaml:",inline"`
 		Files         TLS `yaml:"tls"`
 	} `yaml:"clickhouse"`
-	LLM    llm.Options      `yaml:"llm"`
-	Policy pipeline.Options `yaml:",inline"`
+	LLM     llm.Options      `yaml:"llm"`
+	Tracing trace.Options    `yaml:"tracing"`
+	Policy  pipeline.Options `yaml:",inline"`
+	Rollout Rollout          `yaml:"rollout"`
 
-	// Pipeline is the checked Policy.
+	// Pipeline is the checked Policy, with any candidate.
 	Pipeline *pipeline.Pipeline `yaml:"-"`
 	// Verifier is the checked Auth, or nil when events need no token.
 	Verifier *auth.Verifier `yaml:"-"`
+	Source   Source         `yaml:"-"`
 }
 
 // TLS names the files of a connection's certificates. Naming any turns TLS on.
@@ -78,25 +82,37 @@ func defaults() *Config {
 // Load reads a file, unless path is "", and then the variables that getenv gives. adjust, if not nil, has the last
 // word on the policy.
 func Load(path string, getenv func(string) string, adjust func(*pipeline.Options)) (*Config, error) {
-	c, d := defaults(), &decoder{getenv: getenv}
+	source := Source{Path: path, getenv: getenv, adjust: adjust, Texts: Texts{}}
+	c, mistakes, err := source.decode(path)
+	if err != nil {
+		return nil, err
+	}
+	c.Source, mistakes = source, append(mistakes, c.check()...)
+	if c.Pipeline, err = source.compile(c, c.LLM); err != nil || mistakes != nil {
+		return nil, listed(append(mistakes, err))
+	}
+	return c, nil
+}
+
+func listed(mistakes []error) error {
+	return fmt.Errorf("the config has mistakes:\n  %s", strings.ReplaceAll(errors.Join(mistakes...).Error(), "\n", "\n  "))
+}
+
+// decode reads one file and the environment.
+func (s Source) decode(path string) (c *Config, mistakes []error, err error) {
+	c, d := defaults(), &decoder{getenv: s.getenv}
 	var root *yaml.Node
 	if path != "" {
-		text, err := os.ReadFile(path)
+		text, err := s.Texts.read(path)
 		if err != nil {
-			return nil, fmt.Errorf("read the config: %w", err)
+			return nil, nil, fmt.Errorf("read the config: %w", err)
 		}
-		if root, err = parse(text); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+		if root, err = parse([]byte(text)); err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	d.decode(root, reflect.ValueOf(c).Elem(), "")
-	if adjust != nil {
-		adjust(&c.Policy)
-	}
-	if mistakes := append(d.mistakes, c.check()...); len(mistakes) > 0 {
-		return nil, fmt.Errorf("the config has mistakes:\n  %s", strings.ReplaceAll(errors.Join(mistakes...).Error(), "\n", "\n  "))
-	}
-	return c, nil
+	return c, d.mistakes, nil
 }
 
 func parse(text []byte) (*yaml.Node, error) {
@@ -143,14 +159,9 @@ func (c *Config) check() []error {
 	unless(err == nil, "kafka.tls: %w", err)
 	c.ClickHouse.TLS, err = c.ClickHouse.Files.load()
 	unless(err == nil, "clickhouse.tls: %w", err)
-	mistakes = slices.Concat(mistakes, c.API.Check(), c.Kafka.Check(), c.LLM.Check())
-	for name, profile := range c.Policy.Profiles {
-		unless(!profile.PII.LLM || c.LLM.URL != "", "profiles.%s.pii.llm is true: set llm.url, or its text would go unchecked", name)
-	}
+	mistakes = slices.Concat(mistakes, c.API.Check(), c.Kafka.Check(), c.LLM.Check(), c.Tracing.Check())
 	unless(c.Retention >= time.Second, "retention is %v: use 1s or more", c.Retention)
 	c.Verifier, err = auth.New(c.Auth)
-	unless(err == nil, "%w", err)
-	c.Pipeline, err = pipeline.New(c.Policy)
 	unless(err == nil, "%w", err)
 	return mistakes
 }

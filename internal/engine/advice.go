@@ -28,14 +28,14 @@ func (e *Engine) decide(ctx context.Context, s *entry, j *job) *session.Row {
 		}
 	}
 	j.in.Answers.Summary = s.summary.Load()
-	row, question := e.Pipeline.Step(&s.Session, &j.in, &e.around)
+	row, question := j.policy.Step(&s.Session, &j.in, &e.around)
 	if question != nil {
 		j.answers = make(chan pipeline.Answers, 1)
 		go e.ask(context.WithoutCancel(ctx), *question, j.answers)
 		return nil
 	}
 	if e.Advisor != nil && s.summarised != s.Window.Epoch+1 {
-		if request := e.Pipeline.SummaryRequest(&s.Session, row); request != nil {
+		if request := j.policy.SummaryRequest(&s.Session, row); request != nil {
 			s.summarised = s.Window.Epoch + 1
 			// The stream never waits for a summary: a compaction that comes first does without. A file is not
 			// live, so there the summary is worth the wait.

@@ -74,7 +74,7 @@ func (e *Engine) applyBans(ctx context.Context, entries []*entry) (mark int64, e
 				j.in.Refusal = cmp.Or(j.in.Refusal, pipeline.RevokedToken)
 			}
 			// The session's other events, such as the model's answers, need not name the user.
-			if j.Erased = bans.Covers(s.ID.Tenant, j.in.UserID, j.Position, j.Published); j.Erased && !s.erased && j.owner == j.in.UserID && j.in.Refusal == "" {
+			if j.Erased = bans.Covers(s.ID.Tenant, j.in.UserID, j.Position, j.Published); j.Erased && !s.erased && j.owner == j.in.UserID && !j.turnedAway() {
 				s.erasures = append(s.erasures, Subject{OfSession, s.ID.Tenant, s.ID.Session})
 				s.forget()
 			}

@@ -25,9 +25,13 @@ type Raw struct {
 	Published  time.Time
 	// These are its Kafka headers. A Signature marks an event of Weir's own.
 	Token, Fingerprint, Signature []byte
+	Echo                          *Echo
 	// Line is its line in a file, where it came from one.
 	Line int
 }
+
+// An Echo is the headers of an input that come back on its record.
+type Echo struct{ TraceParent, TraceState, RequestID string }
 
 // An Output is what became of one input.
 type Output struct {
@@ -46,6 +50,8 @@ type Output struct {
 // Options configure an Engine.
 type Options struct {
 	Pipeline *pipeline.Pipeline
+	// Reloaded, if set, gives the Pipeline anew for each batch.
+	Reloaded func() *pipeline.Pipeline
 	// Store may be nil: sessions then live in memory and are never dropped.
 	Store      Store
 	CacheBytes int
@@ -97,8 +103,9 @@ func (e *Engine) Reset() {
 // A job is one input on its way to being an output.
 type job struct {
 	Output
-	in    pipeline.Input
-	order int
+	in     pipeline.Input
+	policy *pipeline.Pipeline
+	order  int
 	// These are what it is expected to get, and owner is its session's user.
 	profile, tier, owner string
 	answers              chan pipeline.Answers
@@ -118,12 +125,15 @@ type Batch struct {
 // Process decides about the inputs, and about held ones whose answers have come. After an error, call Reset.
 func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
 	jobs, now := make([]job, len(raws)), time.Now()
+	if e.Reloaded != nil {
+		e.Pipeline = e.Reloaded()
+	}
 	var failure atomic.Pointer[error]
 	parallel(len(jobs), 64, func(_, i int) {
 		j, raw := &jobs[i], raws[i]
 		j.Raw, j.order = raw, e.read+i
 		j.in.Position, j.in.Arrived, j.in.Lag = raw.Position, raw.Published.UnixMilli(), now.Sub(raw.Published)
-		e.Pipeline.Parse(&j.in, raw.Key, raw.Value, &e.around)
+		j.policy = e.Pipeline.Parse(&j.in, raw.Key, raw.Value, &e.around)
 		j.ID, j.in.Fingerprint = session.ID{Tenant: j.in.Tenant, Session: j.in.SessionID}, string(raw.Fingerprint)
 		if e.Authenticate != nil && j.in.Err == nil {
 			if credentials, err := e.Authenticate(ctx, &j.Raw); err != nil {
@@ -147,12 +157,11 @@ func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
 	} else if err := e.attachMeters(ctx, entries); err != nil {
 		return nil, err
 	}
-	parallel(len(jobs), 16, func(_, i int) { e.Pipeline.Screen(&jobs[i].in, jobs[i].profile, &e.around) })
+	parallel(len(jobs), 16, func(_, i int) { jobs[i].policy.Screen(&jobs[i].in, jobs[i].profile, &e.around) })
 
 	workers := make([]worker, runtime.GOMAXPROCS(0))
 	for _, j := range rejects {
-		row, _ := e.Pipeline.Step(nil, &j.in, &e.around)
-		workers[0].finish(e, j, &pipeline.Session{ID: j.ID}, row)
+		workers[0].turnAway(e, j)
 	}
 	for {
 		parallel(len(entries), 2, func(w, i int) { workers[w].run(ctx, e, entries[i]) })
@@ -241,16 +250,15 @@ func (w *worker) run(ctx context.Context, e *Engine, s *entry) {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		j := s.queue[0]
 		// Whoever has no valid token may neither grow a session's log nor learn that it was erased.
-		if j.in.Refusal != "" && !s.stored(j.Position) {
-			blank := &pipeline.Session{ID: s.ID}
-			row, _ := e.Pipeline.Step(blank, &j.in, &e.around)
+		// An input that an earlier policy took keeps its row, whatever this one says of it.
+		if j.turnedAway() && !s.stored(j.Position) {
 			j.Erased = j.Erased || s.erased
-			w.finish(e, j, blank, row)
+			w.turnAway(e, j)
 			continue
 		}
 		if j.Erased || s.erased && !erases(j) {
 			j.Erased = true
-			w.finish(e, j, &pipeline.Session{ID: s.ID}, e.Pipeline.Erased(&j.in))
+			w.finish(e, j, &pipeline.Session{ID: s.ID}, j.policy.Erased(&j.in))
 			continue
 		}
 		row := s.reuse(j.Position)
@@ -275,6 +283,15 @@ func (w *worker) run(ctx context.Context, e *Engine, s *entry) {
 		j.Erased = s.erased
 	}
 	s.queue = nil
+}
+
+// turnedAway reports whether an input is bad or has no valid token, and so must leave no mark on its session.
+func (j *job) turnedAway() bool { return j.in.Err != nil || j.in.Refusal != "" }
+
+func (w *worker) turnAway(e *Engine, j *job) {
+	blank := &pipeline.Session{ID: j.ID}
+	row, _ := j.policy.Step(blank, &j.in, &e.around)
+	w.finish(e, j, blank, row)
 }
 
 func (w *worker) finish(e *Engine, j *job, s *pipeline.Session, row *session.Row) {

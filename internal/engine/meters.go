@@ -36,7 +36,7 @@ func (e *Engine) attachMeters(ctx context.Context, entries []*entry) error {
 		// An event that names a tier may yet be refused or a duplicate, so any tier so far may be the one that holds.
 		var anyMinute, anyDay bool
 		consider := func(tier string) {
-			minute, day := e.Pipeline.Metered(tier)
+			minute, day := e.Pipeline.For(s.ID).Metered(tier)
 			anyMinute, anyDay = anyMinute || minute, anyDay || day
 		}
 		consider(s.Tier)
@@ -46,7 +46,7 @@ func (e *Engine) attachMeters(ctx context.Context, entries []*entry) error {
 		for _, j := range s.queue {
 			consider(j.in.Tier)
 			byMinute, byDay := anyMinute, anyDay
-			if !byMinute && !byDay || s.erased || j.Erased || j.in.Refusal != "" {
+			if !byMinute && !byDay || s.erased || j.Erased || j.turnedAway() {
 				continue
 			}
 			subject, at := Subject{OfUser, s.ID.Tenant, cmp.Or(j.in.UserID, j.owner)}, j.Published

@@ -111,7 +111,7 @@ func (e *Engine) gather(ctx context.Context, jobs []job) (entries []*entry, reje
 	var stale []*entry
 	for i := range jobs {
 		j := &jobs[i]
-		if j.in.Err != nil {
+		if j.ID.Session == "" {
 			rejects = append(rejects, j)
 			continue
 		}
@@ -148,7 +148,7 @@ func (s *entry) foresee() {
 		}
 	}
 	for _, j := range s.queue {
-		if in := &j.in; in.Refusal == "" && (owner == "" || in.UserID == "" || in.UserID == owner) {
+		if in := &j.in; !j.turnedAway() && (owner == "" || in.UserID == "" || in.UserID == owner) {
 			profile, tier, owner = cmp.Or(in.Profile, profile), cmp.Or(in.Tier, tier), cmp.Or(owner, in.UserID)
 		}
 		j.profile, j.tier, j.owner = profile, tier, owner

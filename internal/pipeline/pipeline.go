@@ -156,10 +156,13 @@ func (in *Input) stopwatch(around *Surroundings) stopwatch {
 	return stopwatch{around.Clock, around.Clock(), &in.Timings}
 }
 
-// Parse reads an event into in.
-func (p *Pipeline) Parse(in *Input, key, value []byte, around *Surroundings) {
-	watch := in.stopwatch(around)
-	in.Event, in.Err = event.Parse(key, value, p.EventBytes)
+// Parse reads an event into in, and returns the policy of its session.
+func (p *Pipeline) Parse(in *Input, key, value []byte, around *Surroundings) *Pipeline {
+	watch, largest := in.stopwatch(around), max(p.EventBytes, cmp.Or(p.Candidate, p).EventBytes)
+	in.Event, in.Err = event.Parse(key, value, largest)
+	if p = p.For(session.ID{Tenant: in.Tenant, Session: in.SessionID}); p.EventBytes < min(largest, len(value)) {
+		_, in.Err = event.Parse(key, value, p.EventBytes)
+	}
 	if in.Err == nil {
 		if _, known := p.tiers[in.Tier]; in.Tier != "" && !known && len(p.tiers) > 0 {
 			in.Err = event.Errorf("unknown_tier", "tier is not one of the config's tiers")
@@ -168,6 +171,7 @@ func (p *Pipeline) Parse(in *Input, key, value []byte, around *Surroundings) {
 		}
 	}
 	watch.lap(TimeParse)
+	return p
 }
 
 // profile returns the named profile. A session whose profile has left the config goes on under the default.

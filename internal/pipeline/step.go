@@ -50,7 +50,7 @@ type step struct {
 	issued session.Vault
 }
 
-// Step decides about one input and folds the decision into its session, which is nil for an input that was
+// Step decides about one input and folds the decision into its session, unless the input was
 // rejected in parsing. When it needs an LLM first, it changes nothing and returns a question: call it again with
 // the answer in in.Answers.
 func (p *Pipeline) Step(s *Session, in *Input, around *Surroundings) (*session.Row, *Question) {

@@ -11,7 +11,7 @@ import (
 
 // FollowAudit gives the audit topic's values to load, in a group of its own, and commits their offsets only once
 // it has succeeded. So load sees every value at least once, and an outage of its store holds up nothing else.
-func FollowAudit(ctx context.Context, o Options, instanceID string, load func(context.Context, [][]byte) error, log *zap.Logger) {
+func FollowAudit(ctx context.Context, o Options, instanceID string, load func(ctx context.Context, values [][]byte, oldest time.Time) error, log *zap.Logger) {
 	// ClickHouse wants few, large inserts.
 	const pace = time.Second
 	group, start := o.Group+"-audit", kgo.NewOffset().AtStart()
@@ -26,16 +26,24 @@ func FollowAudit(ctx context.Context, o Options, instanceID string, load func(co
 			return err
 		}
 		defer client.Close()
+		oldest := time.Now()
 		for batch, loaded := [][]byte(nil), false; ; loaded = true {
 			if loaded { // the first load has no values, and lets the loader create its tables
-				if batch, err = values(client.PollFetches(ctx)); err != nil {
+				fetches := client.PollFetches(ctx)
+				if batch, err = values(fetches); err != nil {
 					return err
+				}
+				oldest = time.Now()
+				for r := range fetches.RecordsAll() {
+					if r.Timestamp.Before(oldest) {
+						oldest = r.Timestamp
+					}
 				}
 			}
 			// What was fetched is loaded even when ctx ends meanwhile, but is not retried then.
 			for {
 				attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
-				if err = load(attempt, batch); err == nil {
+				if err = load(attempt, batch, oldest); err == nil {
 					reached("audited")
 					if err := client.CommitUncommittedOffsets(attempt); err != nil {
 						log.Info("audit rows may be loaded again", zap.Error(err))

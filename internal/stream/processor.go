@@ -32,6 +32,8 @@ type Processor struct {
 	Engine     *engine.Engine
 	// Audit returns the audit topic's values for some outputs.
 	Audit func([]*engine.Output) [][]byte
+	// Trace, if set, starts the spans of some outputs and may change their Echo. It returns what ends them.
+	Trace func(outputs []*engine.Output, start time.Time) (end func(committed bool))
 	// Committed is told of outputs once readers can see them. Failed is told of each attempt that is given up.
 	Committed func([]*engine.Output)
 	Failed    func(error)

@@ -12,17 +12,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// The headers that Weir reads on an event.
-const (
-	tokenHeader       = "authorization"
-	fingerprintHeader = "fingerprint"
-	signatureHeader   = "weir-signature"
-	// These are copied to its record.
-	traceParentHeader = "traceparent"
-	traceStateHeader  = "tracestate"
-	requestHeader     = "weir-request-id"
-)
-
 // ByKey is the partition of a message that goes where Java clients would put its key.
 const ByKey = -1
 
@@ -35,19 +24,6 @@ type Message struct {
 	Token, Fingerprint, Signature string
 	// These headers come back on the event's record.
 	TraceParent, TraceState, RequestID string
-}
-
-func (m Message) record() *kgo.Record {
-	r := &kgo.Record{Topic: m.Topic, Partition: m.Partition, Key: m.Key, Value: m.Value}
-	for _, header := range [...][2]string{
-		{tokenHeader, m.Token}, {fingerprintHeader, m.Fingerprint}, {signatureHeader, m.Signature},
-		{traceParentHeader, m.TraceParent}, {traceStateHeader, m.TraceState}, {requestHeader, m.RequestID},
-	} {
-		if header[1] != "" {
-			r.Headers = append(r.Headers, kgo.RecordHeader{Key: header[0], Value: []byte(header[1])})
-		}
-	}
-	return r
 }
 
 func partitioner(topic string) func(*kgo.Record, int) int {

@@ -3,10 +3,8 @@ package stream
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,7 +12,6 @@ import (
 	"go.uber.org/zap"
 
 	"weir/internal/engine"
-	"weir/internal/session"
 )
 
 const (
@@ -81,33 +78,19 @@ func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
 	return raws, nil
 }
 
-func topicNumber(id [16]byte) uint64 { return binary.BigEndian.Uint64(id[8:]) }
-
-func rawOf(r *kgo.Record, topic uint64) engine.Raw {
-	raw := engine.Raw{
-		Key: r.Key, Value: r.Value, Position: session.Position{Topic: topic, Partition: r.Partition, Offset: r.Offset},
-		Published: r.Timestamp,
-	}
-	for _, header := range r.Headers {
-		switch strings.ToLower(header.Key) {
-		case tokenHeader:
-			raw.Token = header.Value
-		case fingerprintHeader:
-			raw.Fingerprint = header.Value
-		case signatureHeader:
-			raw.Signature = header.Value
-		}
-	}
-	return raw
-}
-
 // transact processes inputs and commits the result. After an error, reusable says that the transaction is known
 // to be aborted and the client is back at the committed offsets.
 func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable bool, err error) {
 	// A signal to stop must not cut a transaction short, and a server that hangs must not hold it for ever.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(stop), attemptTimeout)
 	defer cancel()
-	t, start := transaction{member: m}, time.Now()
+	start := time.Now()
+	t := transaction{member: m, start: start}
+	defer func() {
+		for _, end := range t.spans {
+			end(err == nil)
+		}
+	}()
 	for first := true; err == nil && (first || len(raws) > 0); first = false {
 		n, size := 0, 0
 		for ; n < min(len(raws), pieceRecords) && (size < pieceBytes || m.Engine.Advisor != nil); n++ {
@@ -154,6 +137,8 @@ func (m *member) transact(stop context.Context, raws []engine.Raw) (reusable boo
 // A transaction collects the pieces of one poll.
 type transaction struct {
 	*member
+	start   time.Time
+	spans   []func(committed bool)
 	begun   bool
 	batches []*engine.Batch
 	outputs int
@@ -196,13 +181,12 @@ func (t *transaction) add(ctx context.Context, raws []engine.Raw) error {
 			t.failure.CompareAndSwap(nil, new(fmt.Errorf("produce to %s: %w", r.Topic, err)))
 		}
 	}
+	if t.Trace != nil {
+		t.spans = append(t.spans, t.Trace(batch.Outputs, t.start))
+	}
 	records := make([]kgo.Record, len(batch.Outputs))
 	for i, output := range batch.Outputs {
-		if records[i] = (kgo.Record{Topic: t.Topics.Context, Value: output.Record}); string(output.Key) == output.ID.Session {
-			records[i].Key = output.Key
-		} else if output.ID.Session != "" {
-			records[i].Key = []byte(output.ID.Session)
-		}
+		records[i] = recordOf(t.Topics.Context, output)
 		t.session.Produce(ctx, &records[i], produced)
 	}
 	for _, value := range t.Audit(batch.Outputs) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/pprof"
 	"strings"
 	"syscall"
 
@@ -22,8 +23,9 @@ import (
 var version = "dev"
 
 type cli struct {
-	Config  string           `help:"YAML config file." env:"WEIR_CONFIG" placeholder:"FILE"`
-	Version kong.VersionFlag `help:"Print the version."`
+	Config     string           `help:"YAML config file." env:"WEIR_CONFIG" placeholder:"FILE"`
+	CPUProfile string           `help:"Write a Go CPU profile here." env:"WEIR_CPU_PROFILE" placeholder:"FILE" hidden:""`
+	Version    kong.VersionFlag `help:"Print the version."`
 
 	Dev         devCommand         `cmd:"" help:"Start a local broker, Postgres, ClickHouse and the processor."`
 	Run         runCommand         `cmd:"" help:"Run the service: consumer, audit loader and HTTP server."`
@@ -61,10 +63,23 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)
-	if err := command.Run(&c); err != nil {
+	if err := c.run(command); err != nil {
 		fmt.Fprintln(os.Stderr, "processor:", err)
 		os.Exit(1)
 	}
+}
+
+func (c *cli) run(command *kong.Context) error {
+	if c.CPUProfile != "" {
+		file, err := os.Create(c.CPUProfile)
+		if err != nil {
+			return err
+		} else if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	return command.Run(c)
 }
 
 // dieOnSignal is for a command that blocks on its input and has nothing to finish.

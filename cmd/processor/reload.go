@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -30,28 +31,33 @@ func (s *service) watchPolicy(ctx context.Context, hangUps <-chan os.Signal) {
 		// Half a file can be a valid policy with fewer rules, so a change must stand for a second.
 		now := tried.Again()
 		if asked || maps.Equal(now, seen) && !maps.Equal(now, tried) {
-			if tried = now; s.reload(now, good) {
-				good = now
+			next, err := s.Reload(now, s.limits.RecordBytes(s.Kafka.Topics.Context))
+			if tried = next.Texts; s.apply(next, cmp.Or(err, emptied(good, tried))) {
+				good = tried
 			}
 		}
 		seen = now
 	}
 }
 
-func (s *service) reload(texts, good config.Texts) (applied bool) {
-	policy, ignored, err := s.Reload(texts, s.limits.RecordBytes(s.Kafka.Topics.Context))
-	for path, text := range good {
-		if now, used := texts[path]; err == nil && used && strings.TrimSpace(now) == "" && strings.TrimSpace(text) != "" && (path == s.Source.Path || policy.Candidate != nil) {
-			err = errors.New(path + " is empty, as after a failed write; for the defaults, write {}")
+// emptied refuses a file that has lost all its text, which is a valid policy and hardly ever a wanted one.
+func emptied(before, after config.Texts) error {
+	for path, text := range after {
+		if strings.TrimSpace(text) == "" && strings.TrimSpace(before[path]) != "" {
+			return errors.New(path + " is empty, as after a failed write; for the defaults, write {}")
 		}
 	}
+	return nil
+}
+
+func (s *service) apply(next config.Reloaded, err error) (applied bool) {
 	if s.metrics.reloaded(err == nil); err != nil {
 		s.log.Error("the new policy is refused, and the old one stays", zap.String("policy", s.policy.Load().Version), zap.Error(err))
 		return false
 	}
-	s.policy.Store(policy)
-	if s.log.Info("policy reloaded", zap.String("policy", policy.Version), zap.Float64("candidate_percent", policy.Percent)); ignored != nil {
-		s.log.Warn("changed settings take effect only at a restart", zap.Strings("settings", ignored))
+	s.policy.Store(next.Policy)
+	if s.log.Info("policy reloaded", zap.String("policy", next.Policy.Version), zap.Float64("candidate_percent", next.Policy.Percent)); next.Ignored != nil {
+		s.log.Warn("changed settings take effect only at a restart", zap.Strings("settings", next.Ignored))
 	}
 	return true
 }

@@ -143,9 +143,11 @@ func (s *service) work(ctx context.Context, group *errgroup.Group) error {
 		}
 	}
 	if fit := s.limits.RecordBytes(s.Kafka.Topics.Context); fit < max(s.Pipeline.RecordBytes, cmp.Or(s.Pipeline.Candidate, s.Pipeline).RecordBytes) {
-		if s.Pipeline, _, err = s.Reload(s.Source.Texts, fit); err != nil {
+		fitted, err := s.Reload(s.Source.Texts, fit)
+		if err != nil {
 			return fmt.Errorf("raise max.message.bytes on %s: %w", s.Kafka.Topics.Context, err)
 		}
+		s.Pipeline = fitted.Policy
 	}
 	s.policy.Store(s.Pipeline)
 	group.Go(func() error {

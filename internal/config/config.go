@@ -103,7 +103,7 @@ func (s Source) decode(path string) (c *Config, mistakes []error, err error) {
 	c, d := defaults(), &decoder{getenv: s.getenv}
 	var root *yaml.Node
 	if path != "" {
-		text, err := s.Texts.read(path)
+		text, err := s.read(path)
 		if err != nil {
 			return nil, nil, fmt.Errorf("read the config: %w", err)
 		}

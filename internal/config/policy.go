@@ -21,20 +21,12 @@ type Rollout struct {
 // Texts are the contents of config files, by path. One that cannot be read is "".
 type Texts map[string]string
 
-func (t Texts) read(path string) (string, error) {
-	if t[path] != "" {
-		return t[path], nil
-	}
-	text, err := os.ReadFile(path)
-	t[path] = string(text)
-	return t[path], err
-}
-
 // Again returns what the same files hold now.
 func (t Texts) Again() Texts {
 	now := Texts{}
 	for path := range t {
-		_, _ = now.read(path) // loading it reports the error
+		text, _ := os.ReadFile(path) // loading it reports the error
+		now[path] = string(text)
 	}
 	return now
 }
@@ -42,9 +34,21 @@ func (t Texts) Again() Texts {
 // A Source is where a Config came from.
 type Source struct {
 	Path   string
+	// Texts holds the files that were used.
 	Texts  Texts
+	given Texts // in place of the disk
 	getenv func(string) string
 	adjust func(*pipeline.Options)
+}
+
+func (s Source) read(path string) (text string, err error) {
+	if text = s.given[path]; text == "" {
+		var data []byte
+		data, err = os.ReadFile(path)
+		text = string(data)
+	}
+	s.Texts[path] = text
+	return text, err
 }
 
 // compile checks the policy of c and its candidate's, for a process that has this LLM.
@@ -81,31 +85,45 @@ func (s Source) compileOne(policy *pipeline.Options, advisor llm.Options) (*pipe
 	p, err := pipeline.New(*policy)
 	for name, profile := range policy.Profiles {
 		if profile.PII.LLM && advisor.URL == "" {
-			err = errors.Join(err, fmt.Errorf("profiles.%s.pii.llm is true: start with llm.url set, or its text would go unchecked", name))
+			err = errors.Join(err, fmt.Errorf("profiles.%s.pii.llm is true: set llm.url, which is read only at start, or its text would go unchecked", name))
 		}
 	}
 	return p, err
 }
 
+// A Reloaded is the result of reading a config again.
+type Reloaded struct {
+	Policy *pipeline.Pipeline
+	// Ignored names the changed settings that need a restart.
+	Ignored []string
+	// Texts holds the files that were used, also after an error.
+	Texts Texts
+}
+
 // Reload returns the policy in some texts of c's files, for the process that runs on c and writes records of at most
-// recordBytes. It adds to texts any other file that it reads. ignored names the changed settings that need a restart.
-func (c *Config) Reload(texts Texts, recordBytes int) (policy *pipeline.Pipeline, ignored []string, err error) {
-	source := Source{Path: c.Source.Path, Texts: texts, getenv: c.Source.getenv, adjust: func(o *pipeline.Options) {
+// recordBytes.
+func (c *Config) Reload(texts Texts, recordBytes int) (r Reloaded, err error) {
+	r.Texts = Texts{}
+	source := Source{Path: c.Source.Path, Texts: r.Texts, given: texts, getenv: c.Source.getenv, adjust: func(o *pipeline.Options) {
 		o.Limits.RecordBytes = min(o.Limits.RecordBytes, recordBytes)
 	}}
 	next, mistakes, err := source.decode(source.Path)
 	if err != nil {
-		return nil, nil, err
+		return r, err
 	}
-	if policy, err = source.compile(next, c.LLM); err != nil || mistakes != nil {
-		return nil, nil, listed(append(mistakes, err))
+	if r.Policy, err = source.compile(next, c.LLM); err != nil || mistakes != nil {
+		return r, listed(append(mistakes, err))
 	}
-	first, _, _ := c.Source.decode(source.Path) // as it was before the checks and the commands filled it in
+	source.Texts, source.given = Texts{}, c.Source.Texts
+	first, _, err := source.decode(source.Path) // as it was before the checks and the commands filled it in
+	if err != nil {
+		return r, err
+	}
 	for field, value := range reflect.ValueOf(*first).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-		if name != "" && name != "rollout" && !reflect.DeepEqual(value.Interface(), reflect.ValueOf(*next).FieldByIndex(field.Index).Interface()) {
-			ignored = append(ignored, name)
+		if name != "" && name != "-" && name != "rollout" && !reflect.DeepEqual(value.Interface(), reflect.ValueOf(*next).FieldByIndex(field.Index).Interface()) {
+			r.Ignored = append(r.Ignored, name)
 		}
 	}
-	return policy, ignored, nil
+	return r, nil
 }

@@ -31,6 +31,7 @@ func TestAPolicyReloadsAndABadOneIsRefused(t *testing.T) {
 	s, dir := newSite(t), t.TempDir()
 	s.set("WEIR_CONFIG=" + writeFile(t, dir, "weir.yaml", "cache_mb: 10\n"))
 	weir := s.start("a")
+	s.set("WEIR_CONFIG=") // send would refuse a bad file too
 	equal(t, "at first", s.masked("first"), "[EMAIL_ADDRESS_1]")
 
 	writeFile(t, dir, "weir.yaml", "cache_mb: 20\n"+destroying)
@@ -40,7 +41,7 @@ func TestAPolicyReloadsAndABadOneIsRefused(t *testing.T) {
 	for i, bad := range []struct{ text, cause string }{
 		{"profiles:\n  default:\n    pii: {action: shred}\n", "pii.action is"},
 		{"", "is empty"},
-		{"llm: {url: 'http://127.0.0.1:1', model: m}\nprofiles:\n  default:\n    pii: {llm: true}\n", "start with llm.url"},
+		{"llm: {url: 'http://127.0.0.1:1', model: m}\nprofiles:\n  default:\n    pii: {llm: true}\n", "set llm.url"},
 	} {
 		writeFile(t, dir, "weir.yaml", bad.text)
 		check(t, weir.cmd.Process.Signal(syscall.SIGHUP))

@@ -21,6 +21,9 @@ const (
 	restoreRows = 2
 )
 
+// lastTime bounds a row's Unix milliseconds: ClickHouse's dates end soon after, and a producer may stamp anything.
+const lastTime = 9e12
+
 // An eventRow is the audit of one input.
 type eventRow struct {
 	session.Position
@@ -72,7 +75,6 @@ func (r *eventRow) Fields(c *wire.Codec) {
 // far less than a record each.
 func Encode(topic string, outputs []*engine.Output, now time.Time) (values [][]byte) {
 	const valueBytes, usualRow = 96 << 10, 200
-	const lastTime = 9e12 // ClickHouse's dates end soon after, and a producer may stamp anything
 	var value []byte
 	var r eventRow
 	for i, o := range outputs {

@@ -59,7 +59,30 @@ type window struct {
 	logit     float32
 }
 
-func bestWindow(c *model.Classifier, e example, shortest int) window {
+// A scorer is model.Classifier.Each, or its like for a net that is still learning.
+type scorer func(text *detect.Text, fromTool bool, score func(first, count int, logit float32))
+
+func (l *learner) scorer(windows []int) scorer {
+	var pass nn.Pass
+	var items []nn.Item
+	var encoded []float32
+	pooled, hidden := make([]float32, 2*l.Width()), make([]float32, nn.Block)
+	return func(text *detect.Text, fromTool bool, score func(first, count int, logit float32)) {
+		sentences, starts := model.Sentences(nil, text.Tokens), []int(nil)
+		encoded = encoded[:0]
+		for i, s := range sentences {
+			items = model.Items(items[:0], text.String, text.Tokens[s.From:s.To], fromTool)
+			starts, encoded = append(starts, len(encoded)), append(encoded, l.Encode(&pass, items)...)
+			for count := 1; count <= min(i+1, slices.Max(windows)); count++ {
+				if model.Scored(windows, count, len(sentences)) {
+					score(i+1-count, count, l.Classify(encoded[starts[i+1-count]:], pooled, hidden))
+				}
+			}
+		}
+	}
+}
+
+func bestWindow(each scorer, e example, shortest int) window {
 	best := window{logit: float32(math.Inf(-1))}
 	for _, s := range e.texts {
 		text := detect.NewText(s)
@@ -67,7 +90,7 @@ func bestWindow(c *model.Classifier, e example, shortest int) window {
 			continue
 		}
 		sentences := model.Sentences(nil, text.Tokens)
-		c.Each(s, text.Tokens, sentences, e.fromTool, func(first, count int, logit float32) {
+		each(text, e.fromTool, func(first, count int, logit float32) {
 			if logit > best.logit {
 				best = window{text, sentences[first : first+count], logit}
 			}
@@ -78,28 +101,28 @@ func bestWindow(c *model.Classifier, e example, shortest int) window {
 
 func (t *trainCommand) trainClassifier(c *cli, random *rand.Rand) {
 	k := map[string]func(*cli) task{"injection": t.injectionTask, "abuse": t.abuseTask, "constraint": t.constraintTask}[t.Model](c)
-	var second *model.Classifier
+	var second *nn.Frozen
 	var both sync.WaitGroup
 	if t.Model == "injection" {
 		larger := k
 		larger.width, larger.convs = 64, 3
 		both.Go(func() { second = t.fit(larger, "injection-second", rand.New(rand.NewPCG(t.Seed, 1))) })
 	}
-	first := t.fit(k, t.Model, random)
+	classifier := &model.Classifier{Net: t.fit(k, t.Model, random), Windows: model.Windows[t.Model]}
 	both.Wait()
-	first.Second = second
+	classifier.Second = second
 	for _, s := range k.validation {
-		t.scoreClassifier(first, s, k.shortest)
+		t.scoreClassifier(classifier, s, k.shortest)
 	}
 }
 
 // fit learns from each example's highest window alone: a text is an attack if any part of it is, and in a harmless
 // one that window is the hardest.
-func (t *trainCommand) fit(k task, name string, random *rand.Rand) *model.Classifier {
+func (t *trainCommand) fit(k task, name string, random *rand.Rand) *nn.Frozen {
 	width := cmp.Or(t.Width, k.width)
 	l := newLearner(random, width, t.convs(k.convs), k.tableBits, 2*width, nn.Block, 1)
 	l.tableRate = 0.04
-	classifier := &model.Classifier{Net: l.Net, Windows: model.Windows[t.Model]}
+	each := l.scorer(model.Windows[t.Model])
 	var passes [4]nn.Pass
 	run(l, k.shares, cmp.Or(t.Epochs, k.epochs), func(e example) {
 		if len(e.texts) == 1 && len(k.fragments) > 0 && chance(random, 0.15) {
@@ -107,19 +130,18 @@ func (t *trainCommand) fit(k task, name string, random *rand.Rand) *model.Classi
 				e.texts = []string{fragment + " " + e.texts[0]}
 			}
 		}
-		if w := bestWindow(classifier, e, k.shortest); w.text != nil {
-			t.learnWindow(l, classifier, &passes, w, e)
+		if w := bestWindow(each, e, k.shortest); w.text != nil {
+			t.learnWindow(l, &passes, w, e)
 		}
 	})
 	file := l.Bytes()
 	t.save(name, file)
-	classifier.Net = nn.Load(string(file))
-	return classifier
+	return nn.Open(string(file))
 }
 
 // learnWindow learns from a window twice: as it is, and with its words nudged the way that hurts most (Miyato and
 // others, 2017). The second keeps a few thousand rows from being learnt by heart.
-func (t *trainCommand) learnWindow(l *learner, c *model.Classifier, passes *[4]nn.Pass, w window, e example) {
+func (t *trainCommand) learnWindow(l *learner, passes *[4]nn.Pass, w window, e example) {
 	items := make([][]nn.Item, len(w.sentences))
 	for i, s := range w.sentences {
 		text := w.text.String
@@ -134,7 +156,7 @@ func (t *trainCommand) learnWindow(l *learner, c *model.Classifier, passes *[4]n
 			}
 		}
 	}
-	errors := descend(l, c, passes, items, e.label)
+	errors := descend(l, passes, items, e.label)
 	var square float64
 	for _, e := range errors {
 		square += float64(e) * float64(e)
@@ -146,13 +168,13 @@ func (t *trainCommand) learnWindow(l *learner, c *model.Classifier, passes *[4]n
 		for i := range items {
 			passes[i].Nudge, errors = errors[:len(items[i])*l.Width()], errors[len(items[i])*l.Width():]
 		}
-		descend(l, c, passes, items, e.label)
+		descend(l, passes, items, e.label)
 	}
 	l.finish()
 }
 
 // descend adds the gradient for a window's sentences, and returns the error in their first layer.
-func descend(l *learner, c *model.Classifier, passes *[4]nn.Pass, items [][]nn.Item, label float32) []float32 {
+func descend(l *learner, passes *[4]nn.Pass, items [][]nn.Item, label float32) []float32 {
 	const smoothing = 0.01 // keeps scores off 0 and 1, so that a threshold can be moved
 	width := l.Width()
 	var encoded []float32
@@ -160,8 +182,7 @@ func descend(l *learner, c *model.Classifier, passes *[4]nn.Pass, items [][]nn.I
 		encoded, passes[i].Nudge = append(encoded, l.Encode(&passes[i], items[i])...), nil
 	}
 	pooled, hidden := make([]float32, 2*width), make([]float32, nn.Block)
-	model.Pooled(pooled, encoded)
-	miss := nn.Sigmoid(c.Logit(pooled, hidden)) - (label*(1-smoothing) + smoothing/10)
+	miss := nn.Sigmoid(l.Classify(encoded, pooled, hidden)) - (label*(1-smoothing) + smoothing/10)
 	last, hiddenError, pooledError := l.layers[&l.Head[1]], make([]float32, nn.Block), make([]float32, 2*width)
 	last.sum[nn.Block] += miss
 	for i, value := range hidden {
@@ -189,7 +210,7 @@ func descend(l *learner, c *model.Classifier, passes *[4]nn.Pass, items [][]nn.I
 func (t *trainCommand) scoreClassifier(c *model.Classifier, s source, shortest int) {
 	var logits [2][]float32
 	for _, r := range s.rows {
-		w := bestWindow(c, exampleOf(r), shortest)
+		w := bestWindow(c.Each, exampleOf(r), shortest)
 		if logits[r.Label] = append(logits[r.Label], w.logit); t.Errors && w.logit >= 0 != (r.Label == 1) {
 			shown := r.Text
 			if r.Label == 0 || len(shown) > 200 && w.text != nil {

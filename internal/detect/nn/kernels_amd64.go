@@ -18,3 +18,18 @@ func poolBlock(peak, sum, x *float32, rows, width int)
 
 //go:noescape
 func prefetch(a, b, c, d *byte)
+
+//go:noescape
+func multiplyVector(p *product)
+
+//go:noescape
+func widenVector(out *int16, items []Item)
+
+//go:noescape
+func prefetchVector(table string, items []Item, width int)
+
+//go:noescape
+func addRowsVector(out *int16, table string, items []Item, width, column int)
+
+//go:noescape
+func poolVector(out, x *int16, rows, width int, share float32)

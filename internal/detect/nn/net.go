@@ -18,7 +18,12 @@ type Item struct {
 	Vectors [2]string
 	// Rows are hashes, each of which picks a row of the table. Zero picks none.
 	Rows [Features]uint32
+	// Word is the place of Vectors, from 1, in the list that a Frozen keeps. Zero stands for no vectors.
+	Word uint32
 }
+
+// vectorUnit is the size of a 1 in Vectors.
+const vectorUnit = 1.0 / 64
 
 // A Dense layer maps In values to len(Bias).
 type Dense struct {
@@ -72,7 +77,7 @@ type Pass struct {
 }
 
 // Resize returns a buffer of a length, with whatever it held.
-func Resize(buffer []float32, length int) []float32 { return slices.Grow(buffer[:0], length)[:length] }
+func Resize[T any](buffer []T, length int) []T { return slices.Grow(buffer[:0], length)[:length] }
 
 // Encode returns a row of Width values for each item.
 func (n *Net) Encode(p *Pass, items []Item) []float32 {
@@ -95,7 +100,7 @@ func (n *Net) Encode(p *Pass, items []Item) []float32 {
 	for i := range items {
 		for half, vector := range items[i].Vectors {
 			if vector != "" {
-				AddBytes(p.Inputs[(2*i+half)*Block:][:Block], vector, 1.0/64)
+				AddBytes(p.Inputs[(2*i+half)*Block:][:Block], vector, vectorUnit)
 			}
 		}
 	}
@@ -118,6 +123,24 @@ func (n *Net) Encode(p *Pass, items []Item) []float32 {
 		x = next
 	}
 	return x
+}
+
+// Classify is Frozen.Classify. It leaves the head's input in pooled and its middle layer in hidden.
+func (n *Net) Classify(encoded, pooled, hidden []float32) float32 {
+	width := n.Width()
+	copy(pooled, encoded[:width])
+	clear(pooled[width:])
+	Pool(pooled[:width], pooled[width:], encoded)
+	for i := range width {
+		pooled[width+i] *= float32(width) / float32(len(encoded))
+	}
+	n.Head[0].Apply(hidden, pooled, 1)
+	logit := n.Head[1].Bias[0]
+	for i, weight := range n.Head[1].Weights {
+		hidden[i] = max(hidden[i], 0)
+		logit += hidden[i] * weight
+	}
+	return logit
 }
 
 // fetch asks for the items' rows ahead of their use, so that their cache misses overlap.

@@ -14,8 +14,12 @@ func randomNet(random *rand.Rand, width int) *Net {
 		}
 		return out
 	}
-	dense := func(in int) Dense { return Dense{in, values(in*width, 0.1), values(width, 0.1)} }
-	return &Net{Project: dense(2 * Block), Convs: []Dense{dense(3 * width), dense(3 * width), dense(3 * width)}, Floats: values(64*width, 0.3)}
+	dense := func(in, out int) Dense { return Dense{in, values(in*out, 0.1), values(out, 0.1)} }
+	return &Net{
+		Project: dense(2*Block, width), Floats: values(64*width, 0.6),
+		Convs: []Dense{dense(3*width, width), dense(3*width, width), dense(3*width, width)},
+		Head:  []Dense{dense(2*width, Block), dense(Block, 1)},
+	}
 }
 
 func randomItems(random *rand.Rand, n int) []Item {
@@ -26,6 +30,7 @@ func randomItems(random *rand.Rand, n int) []Item {
 			vector[j] = byte(random.IntN(256))
 		}
 		items[i].Vectors[i%2], items[i].Rows = string(vector), [Features]uint32{random.Uint32(), 0, random.Uint32()}
+		items[i].Rows[i%Features] = random.Uint32()
 	}
 	return items
 }
@@ -64,5 +69,5 @@ func TestVectorKernelsAgreeWithThePlainLoops(t *testing.T) {
 func TestASavedNetGivesNearlyTheSameValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	net, items := randomNet(random, Block), randomItems(random, 9)
-	assertClose(t, Load(string(net.Bytes())).Encode(new(Pass), items), net.Encode(new(Pass), items), 0.08)
+	assertClose(t, Load(string(net.Bytes())).Encode(new(Pass), items), net.Encode(new(Pass), items), 0.16)
 }

@@ -1,0 +1,175 @@
+package nn
+
+import (
+	"encoding/binary"
+	"math"
+	"sync/atomic"
+)
+
+// A Frozen is a trained Net in 16-bit integers. That doubles the multiplications in an instruction, and gives the
+// same bits on every processor. It is safe for concurrent use.
+type Frozen struct {
+	project     layer
+	convs, head []layer
+	table       string
+	// unit is the size of a value of 1. Values saturate at about ±64, several times what a trained net reaches.
+	unit float32
+
+	// vectors and projected are set by Keep.
+	vectors   string
+	projected []atomic.Pointer[[]int16]
+}
+
+const (
+	// byteShift makes a value of a byte, in the table or in a vector.
+	byteShift = 3
+	// weightShift is the number of a weight's bits after the point.
+	weightShift = 12
+)
+
+// A layer is a Dense whose width is padded to whole blocks.
+type layer struct {
+	depth, width int
+	// weights is ordered as multiply reads it: by block, pair of inputs, column, and then input.
+	weights []int16
+	bias    []int32 // with the half that makes a shift round
+}
+
+// Open reads what Net.Bytes wrote. The table is used where it lies, so start-up does not touch it.
+func Open(file string) *Frozen {
+	word := func() uint32 {
+		value := binary.LittleEndian.Uint32([]byte(file[:4]))
+		file = file[4:]
+		return value
+	}
+	scaled := func(by, limit float64) float64 {
+		return max(-limit, min(limit, math.RoundToEven(by*float64(math.Float32frombits(word())))))
+	}
+	convs, head, unit := int(word()), int(word()), math.Float32frombits(word())/(1<<byteShift)
+	layers := make([]layer, 1+convs+head)
+	for i := range layers {
+		depth, columns := int(word()), int(word())
+		width, gain := (columns+Block-1)/Block*Block, float64(1<<weightShift)
+		if i == 0 {
+			gain *= vectorUnit / (1 << byteShift) / float64(unit)
+		}
+		l := layer{depth, width, make([]int16, depth*width), make([]int32, width)}
+		for in := range depth {
+			for column := range columns {
+				l.weights[l.place(in, column)] = int16(scaled(gain, math.MaxInt16))
+			}
+		}
+		for column := range columns {
+			l.bias[column] = int32(scaled(1<<weightShift/float64(unit), 1<<30)) + 1<<(weightShift-1)
+		}
+		layers[i] = l
+	}
+	return &Frozen{project: layers[0], convs: layers[1 : 1+convs], head: layers[1+convs:], table: file, unit: unit}
+}
+
+func (l *layer) place(in, column int) int {
+	return column/Block*Block*l.depth + in/2*2*Block + column%Block*2 + in%2
+}
+
+// Float returns the number that a value stands for.
+func (f *Frozen) Float(value int16) float32 { return float32(value) * f.unit }
+
+// pageRows is how many kept vectors are projected together, the first time that one of them is needed.
+const pageRows = 32
+
+// Keep makes f project each of a list of vectors only once. Items must then name theirs by Word. Call it before any
+// other use of f.
+func (f *Frozen) Keep(vectors string) *Frozen {
+	f.vectors, f.projected = vectors, make([]atomic.Pointer[[]int16], len(vectors)/(2*Block)/pageRows+1)
+	return f
+}
+
+func (f *Frozen) projectPage(w *Work, page int) *[]int16 {
+	var items [pageRows]Item
+	for i := range items {
+		if end := (page*pageRows + i) * 2 * Block; 0 < end && end <= len(f.vectors) {
+			items[i].Vectors = [2]string{f.vectors[end-2*Block : end-Block], f.vectors[end-Block : end]}
+		}
+	}
+	values := make([]int16, pageRows*f.project.width)
+	f.projectItems(w, values, items[:])
+	f.projected[page].Store(&values)
+	return &values
+}
+
+func (f *Frozen) projectItems(w *Work, out []int16, items []Item) {
+	w.inputs = Resize(w.inputs, len(items)*2*Block)
+	widen(w.inputs, items)
+	f.project.apply(out, w.inputs, math.MinInt16)
+}
+
+// Work is the memory of a Frozen's calls. Reusing it spares allocation.
+type Work struct{ inputs, layers, encoded, head []int16 }
+
+// embed sets out to the first layer's values.
+func (f *Frozen) embed(w *Work, out []int16, items []Item) {
+	width := f.project.width
+	prefetchRows(f.table, items, width)
+	if f.projected == nil {
+		f.projectItems(w, out, items)
+	} else {
+		for i := range items {
+			word := int(items[i].Word)
+			page := f.projected[word/pageRows].Load()
+			if page == nil {
+				page = f.projectPage(w, word/pageRows)
+			}
+			copy(out[i*width:][:width], (*page)[word%pageRows*width:])
+		}
+	}
+	addRows(out, f.table, items, width)
+}
+
+// Encode returns a row of values for each item, in the memory of out. There must be an item.
+func (f *Frozen) Encode(w *Work, out []int16, items []Item) []int16 {
+	width := f.project.width
+	size := len(items) * width
+	if out = Resize(out, size); len(f.convs) == 0 {
+		f.embed(w, out, items)
+		return out
+	}
+	// Two layers take turns, with zeros around each for the widest convolution to read.
+	margin := width << (len(f.convs) - 1)
+	w.layers = Resize(w.layers, 2*size+3*margin)
+	for i := range 3 {
+		clear(w.layers[i*(size+margin):][:margin])
+	}
+	from, to := margin, size+2*margin
+	f.embed(w, w.layers[from:][:size], items)
+	for i := range f.convs {
+		next, step := w.layers[to:][:size], width<<i
+		if i == len(f.convs)-1 {
+			next = out
+		}
+		f.convs[i].convolve(next, w.layers[from-step:][:size+2*step], step)
+		from, to = to, from
+	}
+	return out
+}
+
+// Tag returns Block logits for each item, from a head of one layer. They last until w is used again.
+func (f *Frozen) Tag(w *Work, items []Item) []int16 {
+	w.encoded = f.Encode(w, w.encoded, items)
+	w.head = Resize(w.head, len(items)*Block)
+	f.head[0].apply(w.head, w.encoded, math.MinInt16)
+	return w.head
+}
+
+// MostPooled is the most rows that Classify takes.
+const MostPooled = 1 << 15
+
+// Classify returns the logit that a head of two layers gives to the maximum and the mean of encoded rows.
+func (f *Frozen) Classify(w *Work, encoded []int16) float32 {
+	first, last := &f.head[0], &f.head[1]
+	w.head = Resize(w.head, first.depth+first.width+last.width)
+	pooled, hidden, logits := w.head[:first.depth], w.head[first.depth:][:first.width], w.head[first.depth+first.width:]
+	pool(pooled, encoded)
+	first.apply(hidden, pooled, 0)
+	last.apply(logits, hidden, math.MinInt16)
+	return f.Float(logits[0])
+}

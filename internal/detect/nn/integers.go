@@ -1,0 +1,129 @@
+package nn
+
+import "math"
+
+// The kernels of a Frozen. Each has a vector form in integers_amd64.s that gives the same bits.
+
+// A product is one block of a layer's columns, applied to some rows:
+// out = base + max(floor, (bias + in × weights) >> weightShift), saturating.
+type product struct {
+	out, base, in, weights []int16
+	bias                   []int32
+	rows                   int
+	// A row's input is taps runs of depth values.
+	taps, depth int
+	// The strides count values.
+	outStride, baseStride, inStride, tapStride int
+	floor                                      int16
+}
+
+var zeros [Block]int16
+
+// apply sets the rows of out from those of in. No result is below floor.
+func (l *layer) apply(out, in []int16, floor int16) {
+	p := product{in: in, base: zeros[:], rows: len(out) / l.width, taps: 1, depth: l.depth, outStride: l.width, inStride: l.depth, floor: floor}
+	_ = in[p.rows*l.depth-1]
+	for column := 0; column < l.width; column += Block {
+		p.out, p.weights, p.bias = out[column:], l.weights[column*l.depth:], l.bias[column:]
+		p.multiply()
+	}
+}
+
+// convolve sets out to the rows of in plus what the layer sees in each and in those a step before and after it. in
+// has a step's margin at each end.
+func (l *layer) convolve(out, in []int16, step int) {
+	p := product{in: in, rows: len(out) / l.width, taps: 3, depth: l.width, outStride: l.width, baseStride: l.width, inStride: l.width, tapStride: step}
+	_ = in[len(out)+2*step-1]
+	for column := 0; column < l.width; column += Block {
+		p.out, p.base, p.weights, p.bias = out[column:], in[step+column:], l.weights[column*l.depth:], l.bias[column:]
+		p.multiply()
+	}
+}
+
+func saturate(value int32) int16 { return int16(max(math.MinInt16, min(math.MaxInt16, value))) }
+
+func (p *product) multiply() {
+	if vectors {
+		multiplyVector(p)
+		return
+	}
+	for row := range p.rows {
+		sums, weights := [Block]int32(p.bias), p.weights
+		for tap := range p.taps {
+			in := p.in[row*p.inStride+tap*p.tapStride:][:p.depth]
+			for ; len(in) >= 2; in, weights = in[2:], weights[2*Block:] {
+				a, b, pairs := int32(in[0]), int32(in[1]), (*[2 * Block]int16)(weights)
+				for i := range sums {
+					sums[i] += a*int32(pairs[2*i]) + b*int32(pairs[2*i+1])
+				}
+			}
+		}
+		for i, sum := range sums {
+			p.out[row*p.outStride+i] = saturate(int32(p.base[row*p.baseStride+i]) + int32(max(p.floor, saturate(sum>>weightShift))))
+		}
+	}
+}
+
+// widen sets out to the items' vectors.
+func widen(out []int16, items []Item) {
+	if _ = out[len(items)*2*Block-1]; vectors {
+		widenVector(&out[0], items)
+		return
+	}
+	clear(out)
+	for i := range items {
+		for half, vector := range items[i].Vectors {
+			for j := range min(len(vector), Block) {
+				out[(2*i+half)*Block+j] = int16(int8(vector[j])) << byteShift
+			}
+		}
+	}
+}
+
+// prefetchRows asks for the items' rarest rows ahead of their use, so that their cache misses overlap.
+func prefetchRows(table string, items []Item, width int) {
+	if vectors {
+		prefetchVector(table, items, width)
+	}
+}
+
+// addRows adds each item's rows of the table to its row of out.
+func addRows(out []int16, table string, items []Item, width int) {
+	if _ = out[len(items)*width-1]; vectors {
+		for column := 0; column < width; column += Block {
+			addRowsVector(&out[column], table, items, width, column)
+		}
+		return
+	}
+	for i := range items {
+		for column := range width {
+			var sum int32
+			for _, hash := range items[i].Rows {
+				if hash != 0 {
+					sum += int32(int8(table[int(hash)*width&(len(table)-1)+column]))
+				}
+			}
+			out[i*width+column] = saturate(int32(out[i*width+column]) + sum<<byteShift)
+		}
+	}
+}
+
+// pool sets the first half of out to the maximum of each column of x, and the second to its mean.
+func pool(out, x []int16) {
+	width := len(out) / 2
+	rows := len(x) / width
+	share := 1 / float32(rows)
+	if _ = x[width-1]; vectors {
+		for column := 0; column < width; column += Block {
+			poolVector(&out[column], &x[column], rows, width, share)
+		}
+		return
+	}
+	for column := range width {
+		peak, sum := x[column], int32(0)
+		for at := column; at < len(x); at += width {
+			peak, sum = max(peak, x[at]), sum+int32(x[at])
+		}
+		out[column], out[width+column] = peak, saturate(int32(math.RoundToEven(float64(float32(sum)*share))))
+	}
+}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/pprof"
 	"strings"
 	"syscall"
 
@@ -24,7 +23,7 @@ var version = "dev"
 
 type cli struct {
 	Config     string           `help:"YAML config file." env:"WEIR_CONFIG" placeholder:"FILE"`
-	CPUProfile string           `help:"Write a Go CPU profile here." env:"WEIR_CPU_PROFILE" placeholder:"FILE" hidden:""`
+	Pprof string `help:"Write Go profiles to PREFIX.cpu and PREFIX.heap." env:"WEIR_PPROF" placeholder:"PREFIX" hidden:""`
 	Version    kong.VersionFlag `help:"Print the version."`
 
 	Dev         devCommand         `cmd:"" help:"Start a local broker, Postgres, ClickHouse and the processor."`
@@ -63,23 +62,10 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)
-	if err := c.run(command); err != nil {
+	if err := profiled(c.Pprof, func() error { return command.Run(&c) }); err != nil {
 		fmt.Fprintln(os.Stderr, "processor:", err)
 		os.Exit(1)
 	}
-}
-
-func (c *cli) run(command *kong.Context) error {
-	if c.CPUProfile != "" {
-		file, err := os.Create(c.CPUProfile)
-		if err != nil {
-			return err
-		} else if err := pprof.StartCPUProfile(file); err != nil {
-			return err
-		}
-		defer pprof.StopCPUProfile()
-	}
-	return command.Run(c)
 }
 
 // dieOnSignal is for a command that blocks on its input and has nothing to finish.

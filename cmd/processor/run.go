@@ -32,6 +32,7 @@ import (
 type runCommand struct{}
 
 func (runCommand) Run(ctx context.Context, c *cli) error {
+	tuneRuntime(100)
 	settings, err := c.load(nil, config.NeedKey, config.NeedKafka, config.NeedPostgres, config.NeedClickHouse)
 	if err != nil {
 		return err
@@ -66,7 +67,6 @@ type service struct {
 
 // serve runs the service until ctx ends, and then lets it finish the work in hand.
 func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err error) {
-	setGCPercent(100)
 	s := &service{Config: settings, log: log, hangUps: make(chan os.Signal, 1)}
 	s.metrics = newMetrics(s.policy.Load)
 	if s.tracer, err = trace.New(ctx, s.Tracing, s.Kafka.Topics.Events, version, func(err error) { log.Warn("spans were not sent", zap.Error(err)) }); err != nil {

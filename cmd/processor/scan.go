@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -53,7 +52,7 @@ func (s *scanCommand) Run(ctx context.Context, c *cli) error {
 	if s.Budget != nil && (*s.Budget < pipeline.MinBudget || *s.Budget > pipeline.MaxBudget) {
 		return fmt.Errorf("--budget is %d: use %d to %d", *s.Budget, pipeline.MinBudget, pipeline.MaxBudget)
 	}
-	setGCPercent(300)
+	tuneRuntime(300)
 	settings, err := c.load(s.adjust)
 	if err != nil {
 		return err
@@ -96,13 +95,6 @@ func (s *scanCommand) adjust(policy *pipeline.Options) {
 			tier.Budget = 0
 			policy.Tiers[name] = tier
 		}
-	}
-}
-
-// setGCPercent trades memory for CPU, unless the user has chosen.
-func setGCPercent(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
 	}
 }
 

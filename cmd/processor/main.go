@@ -22,9 +22,9 @@ import (
 var version = "dev"
 
 type cli struct {
-	Config     string           `help:"YAML config file." env:"WEIR_CONFIG" placeholder:"FILE"`
-	Pprof string `help:"Write Go profiles to PREFIX.cpu and PREFIX.heap." env:"WEIR_PPROF" placeholder:"PREFIX" hidden:""`
-	Version    kong.VersionFlag `help:"Print the version."`
+	Config  string           `help:"YAML config file." env:"WEIR_CONFIG" placeholder:"FILE"`
+	Pprof   string           `help:"Write Go profiles to PREFIX.cpu and PREFIX.heap." env:"WEIR_PPROF" placeholder:"PREFIX" hidden:""`
+	Version kong.VersionFlag `help:"Print the version."`
 
 	Dev         devCommand         `cmd:"" help:"Start a local broker, Postgres, ClickHouse and the processor."`
 	Run         runCommand         `cmd:"" help:"Run the service: consumer, audit loader and HTTP server."`

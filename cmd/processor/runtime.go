@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
 )
@@ -13,9 +14,7 @@ func tuneRuntime(gcPercent int) {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	if os.Getenv("NOHUGE") == "" {
-		useHugePages()
-	}
+	useHugePages()
 }
 
 func profiled(prefix string, work func() error) error {
@@ -28,5 +27,6 @@ func profiled(prefix string, work func() error) error {
 	}
 	err := work()
 	pprof.StopCPUProfile()
+	runtime.GC() // the heap profile is as of the last one
 	return errors.Join(err, pprof.WriteHeapProfile(&heap), os.WriteFile(prefix+".cpu", cpu.Bytes(), 0o600), os.WriteFile(prefix+".heap", heap.Bytes(), 0o600))
 }

@@ -131,7 +131,7 @@ func scan(ctx context.Context, e *engine.Engine, in io.Reader, write func(*engin
 			raws = append(raws, engine.Raw{Value: line.Value, Line: line.Number, Position: session.Position{Offset: offset}})
 			if offset, size = offset+1, size+len(line.Value); line.Last || len(raws) == batchEvents || size > batchBytes {
 				inputs <- raws
-				raws, size = nil, 0
+				raws, size = make([]engine.Raw, 0, len(raws)), 0
 			}
 		}
 		inputs <- raws

@@ -9,7 +9,6 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -106,32 +105,24 @@ type job struct {
 	in     pipeline.Input
 	policy *pipeline.Pipeline
 	order  int
+	held   bool // by an earlier batch
 	// These are what it is expected to get, and owner is its session's user.
 	profile, tier, owner string
 	answers              chan pipeline.Answers
 }
 
-// A Batch is the outputs of one call of Process. They may be published once it is saved.
-type Batch struct {
-	// Outputs are in the order of their inputs.
-	Outputs []*Output
-
-	store   Store
-	changes Changes
-	saved   chan struct{}
-	buffers []*[]byte
-}
-
 // Process decides about the inputs, and about held ones whose answers have come. After an error, call Reset.
 func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
-	jobs, now := make([]job, len(raws)), time.Now()
+	room, now := jobLists.Get().(*[]job), time.Now()
+	*room = slices.Grow((*room)[:0], len(raws))[:len(raws)]
+	jobs := *room
 	if e.Reloaded != nil {
 		e.Pipeline = e.Reloaded()
 	}
 	var failure atomic.Pointer[error]
 	parallel(len(jobs), 64, func(_, i int) {
-		j, raw := &jobs[i], raws[i]
-		j.Raw, j.order = raw, e.read+i
+		j, raw := &jobs[i], &raws[i]
+		j.Raw, j.order = *raw, e.read+i
 		j.in.Position, j.in.Arrived, j.in.Lag = raw.Position, raw.Published.UnixMilli(), now.Sub(raw.Published)
 		j.policy = e.Pipeline.Parse(&j.in, raw.Key, raw.Value, &e.around)
 		j.ID, j.in.Fingerprint = session.ID{Tenant: j.in.Tenant, Session: j.in.SessionID}, string(raw.Fingerprint)
@@ -157,7 +148,7 @@ func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
 	} else if err := e.attachMeters(ctx, entries); err != nil {
 		return nil, err
 	}
-	parallel(len(jobs), 16, func(_, i int) { jobs[i].policy.Screen(&jobs[i].in, jobs[i].profile, &e.around) })
+	e.screenAhead(entries, jobs)
 
 	workers := make([]worker, runtime.GOMAXPROCS(0))
 	for _, j := range rejects {
@@ -181,148 +172,25 @@ func (e *Engine) Process(ctx context.Context, raws []Raw) (*Batch, error) {
 			return nil, ctx.Err()
 		}
 	}
-	return e.collect(workers, entries, mark), nil
+	return e.collect(workers, entries, room, mark), nil
 }
 
-func (e *Engine) collect(workers []worker, entries []*entry, mark int64) *Batch {
-	b := &Batch{store: e.Store}
-	if e.Store != nil {
-		if b.changes.Mark, b.changes.Spent = mark, e.spent(); b.changes.Spent != nil {
-			b.saved = make(chan struct{})
-			e.saving = b.saved
-		}
+// screenAhead spreads the screening of a batch's busiest sessions over the cores. Any other input is screened just
+// before its step, which then finds its tokens in the cache.
+func (e *Engine) screenAhead(entries []*entry, jobs []job) {
+	bytes := 0
+	for i := range jobs {
+		bytes += len(jobs[i].Value)
 	}
-	var done []*job
-	for _, w := range workers {
-		done, b.buffers = append(done, w.done...), append(b.buffers, w.buffers...)
-	}
-	slices.SortFunc(done, func(a, b *job) int { return a.order - b.order })
-	b.Outputs = make([]*Output, len(done))
-	for i, j := range done {
-		b.Outputs[i] = &j.Output
-	}
+	var ahead []*job
 	for _, s := range entries {
-		if len(s.unsaved) > 0 && e.Store != nil {
-			b.changes.Chunks = append(b.changes.Chunks, Chunk{s.handle, s.ID, s.UserID, s.firstUnsaved, s.savedSeq, s.unsaved})
+		own := 0
+		for _, j := range s.queue {
+			own += len(j.Value)
 		}
-		b.changes.Erasures, s.erasures = append(b.changes.Erasures, s.erasures...), nil
-		if s.unsaved, s.active, s.loading = nil, false, false; len(s.ahead) == 0 {
-			s.ahead, s.replayed = nil, nil
-		}
-	}
-	if e.Store == nil {
-		e.eraseLocally(b.changes.Erasures)
-	}
-	return b
-}
-
-// Save writes the batch's new rows. Batches must be saved in order.
-func (b *Batch) Save(ctx context.Context) error {
-	if b.saved != nil {
-		defer close(b.saved)
-	}
-	if len(b.changes.Chunks)+len(b.changes.Erasures)+len(b.changes.Spent) == 0 {
-		return nil
-	}
-	return b.store.Append(ctx, b.changes)
-}
-
-// Release lets later batches use the memory of the records.
-func (b *Batch) Release() {
-	for _, buffer := range b.buffers {
-		buffers.Put(buffer)
-	}
-	b.buffers, b.Outputs = nil, nil
-}
-
-const bufferBytes = 256 << 10
-
-var buffers = sync.Pool{New: func() any { return new(make([]byte, 0, bufferBytes)) }}
-
-// A worker steps through whole sessions on one goroutine.
-type worker struct {
-	done    []*job
-	buffers []*[]byte
-	free    []byte
-}
-
-func (w *worker) run(ctx context.Context, e *Engine, s *entry) {
-	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
-		j := s.queue[0]
-		// Whoever has no valid token may neither grow a session's log nor learn that it was erased.
-		// An input that an earlier policy took keeps its row, whatever this one says of it.
-		if j.turnedAway() && !s.stored(j.Position) {
-			j.Erased = j.Erased || s.erased
-			w.turnAway(e, j)
-			continue
-		}
-		if j.Erased || s.erased && !erases(j) {
-			j.Erased = true
-			w.finish(e, j, &pipeline.Session{ID: s.ID}, j.policy.Erased(&j.in))
-			continue
-		}
-		row := s.reuse(j.Position)
-		if row == nil {
-			if row = e.decide(ctx, s, j); row == nil {
-				return
-			}
-			if s.unsaved = append(s.unsaved, row); len(s.unsaved) == 1 {
-				s.firstUnsaved = s.Rows
-			}
-			if s.replayed != nil {
-				s.replayed = append(s.replayed, row)
-			}
-			s.savedSeq = s.Seq
-		}
-		s.bytes += rowBytes(row)
-		if w.finish(e, j, &s.Session, row); erases(j) && row.Applied() {
-			s.erase(j)
-		} else if s.erased { // by an erase event that was refused
-			s.forget()
-		}
-		j.Erased = s.erased
-	}
-	s.queue = nil
-}
-
-// turnedAway reports whether an input is bad or has no valid token, and so must leave no mark on its session.
-func (j *job) turnedAway() bool { return j.in.Err != nil || j.in.Refusal != "" }
-
-func (w *worker) turnAway(e *Engine, j *job) {
-	blank := &pipeline.Session{ID: j.ID}
-	row, _ := j.policy.Step(blank, &j.in, &e.around)
-	w.finish(e, j, blank, row)
-}
-
-func (w *worker) finish(e *Engine, j *job, s *pipeline.Session, row *session.Row) {
-	if cap(w.free) < bufferBytes/8 {
-		w.buffers = append(w.buffers, buffers.Get().(*[]byte))
-		w.free = *w.buffers[len(w.buffers)-1]
-	}
-	record := pipeline.AppendRecord(w.free, s, row, func() string { return e.Position(j.Raw) })
-	j.Record, w.free = record[:len(record):len(record)], record[len(record):]
-	j.Row, j.Timings = row, j.in.Timings
-	j.UserID, j.Profile, j.Tier = s.Envelope(row)
-	if row.Budget > 0 {
-		j.ContextTokens = summarize.Tokens(s.Window.Turns)
-	}
-	w.done = append(w.done, j)
-}
-
-// parallel calls work for 0 to n-1, handing each worker a stride of them at a time.
-func parallel(n, stride int, work func(worker, i int)) {
-	var next atomic.Int64
-	run := func(worker int) {
-		for from := int(next.Add(int64(stride))) - stride; from < n; from = int(next.Add(int64(stride))) - stride {
-			for i := from; i < min(from+stride, n); i++ {
-				work(worker, i)
-			}
+		if len(s.queue) > 1 && own > max(bytes/(4*runtime.GOMAXPROCS(0)), 8<<10) {
+			ahead = append(ahead, s.queue...)
 		}
 	}
-	var others sync.WaitGroup
-	for worker := 1; worker < min(runtime.GOMAXPROCS(0), n/stride); worker++ {
-		others.Go(func() { run(worker) })
-	}
-	run(0)
-	others.Wait()
+	parallel(len(ahead), 1+len(ahead)/256, func(_, i int) { ahead[i].policy.Screen(&ahead[i].in, ahead[i].profile, &e.around) })
 }

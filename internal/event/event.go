@@ -6,6 +6,7 @@ package event
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -123,17 +124,17 @@ func (e *Envelope) readEnvelope(root jsontree.Node) (first *Error) {
 }
 
 var exactNames = []string{
-	"session_id", "event_id", "user_id", "tenant", "profile", "tier", "format", "control", "role", "content", "tool_calls", "tool_call_id",
+	"role", "content", "tool_calls", "tool_call_id", "session_id", "event_id", "user_id", "tenant", "profile", "tier", "format", "control",
 }
 
 // misspelt refuses "Content" or "sessionId". Passing them on would let the model and Weir read different text, or
 // send one tenant's event to another.
 func misspelt(key string) *Error {
-	if key == "role" || key == "content" {
+	if slices.Contains(exactNames, key) {
 		return nil
 	}
 	for _, name := range exactNames {
-		if key != name && (strings.EqualFold(key, name) || strings.EqualFold(key, strings.ReplaceAll(name, "_", ""))) {
+		if strings.EqualFold(key, name) || strings.EqualFold(key, strings.ReplaceAll(name, "_", "")) {
 			return Errorf("invalid_field", "field names are exact: write %s", name)
 		}
 	}

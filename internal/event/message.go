@@ -35,6 +35,7 @@ type Message struct {
 
 	shapes  formats // the formats in which it is valid
 	problem *Error
+	first   [1]Field // most messages have one
 }
 
 // A Call is a model's request to run a tool.
@@ -71,10 +72,10 @@ const (
 	inAny = inOpenAI | inResponses | inAnthropic
 )
 
-var formatBits = map[Format]formats{OpenAI: inOpenAI, Responses: inResponses, Anthropic: inAnthropic}
-
 // Fits reports whether a provider of this format takes the message.
-func (m *Message) Fits(f Format) bool { return m.shapes&formatBits[f] != 0 }
+func (m *Message) Fits(f Format) bool {
+	return f == OpenAI && m.shapes&inOpenAI != 0 || f == Responses && m.shapes&inResponses != 0 || f == Anthropic && m.shapes&inAnthropic != 0
+}
 
 // Format returns preferred if the message fits it, and otherwise the format that its shape calls for.
 func (m *Message) Format(preferred Format) Format {
@@ -92,6 +93,7 @@ func (m *Message) Reasoning() bool { return len(m.Opaque) == 1 && m.Opaque[0] ==
 // ReadMessage reads a valid JSON object as a message.
 func ReadMessage(json string) (*Message, *Error) {
 	m := &Message{JSON: json, Root: jsontree.Index(json), shapes: inAny}
+	m.Fields = m.first[:0]
 	role, kind := m.Root.Get("role"), m.Root.Get("type").Text()
 	if lower := strings.ToLower(strings.TrimSpace(role.Text())); lower != role.Text() {
 		return ReadMessage(role.Replace(jsontree.Quote(lower)))

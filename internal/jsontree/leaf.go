@@ -208,6 +208,9 @@ func Splice(text string, edits []Edit) string {
 }
 
 func escape(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		return s
+	}
 	quoted := Quote(s)
 	return quoted[1 : len(quoted)-1]
 }

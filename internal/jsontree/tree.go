@@ -32,6 +32,11 @@ const (
 type tree struct {
 	source string
 	nodes  []node // in document order
+	// plain is the content of the last string with escapes that was read, the node before plainAt. Each stage reads it.
+	plain      string
+	plainAt    int32
+	escapedKey bool    // some member's name has an escape
+	few        [3]node // the nodes of a plain message
 }
 
 type node struct {
@@ -41,6 +46,7 @@ type node struct {
 }
 
 // A Node is one value in a JSON text. The zero Node is absent, and all of its methods work.
+// The nodes of one text are for one goroutine at a time.
 type Node struct {
 	tree *tree
 	at   int32
@@ -62,10 +68,13 @@ func Embedded(s string) Node {
 
 // Index indexes a text that is known to be valid JSON. The result is absent when it nests deeper than MaxDepth.
 func Index(valid string) Node {
-	t := &tree{valid, make([]node, 0, min(strings.Count(valid, ",")+strings.Count(valid, "{")+2, 4096))}
-	if t.value(t.skip(0), node{parent: -1}, 0) < 0 {
+	var room [64]node
+	t := &tree{source: valid}
+	nodes, end := t.value(room[:0], t.skip(0), node{parent: -1}, 0)
+	if end < 0 {
 		return Node{}
 	}
+	t.nodes = append(t.few[:0], nodes...)
 	return Node{t, 0}
 }
 
@@ -78,27 +87,27 @@ func (t *tree) skip(at int) int {
 	return at
 }
 
-// value indexes the value at a position and returns its end, or -1.
-func (t *tree) value(at int, n node, depth int) int {
-	self := len(t.nodes)
+// value appends the nodes of the value at a position, and returns its end, or -1.
+func (t *tree) value(nodes []node, at int, n node, depth int) ([]node, int) {
+	self := len(nodes)
 	n.start = int32(at)
-	t.nodes = append(t.nodes, n)
+	nodes = append(nodes, n)
 	switch open := t.source[at]; open {
 	case '"':
 		at = t.stringEnd(at)
 	case '{', '[':
 		if depth == MaxDepth {
-			return -1
+			return nil, -1
 		}
 		at = t.skip(at + 1)
 		for i := int32(0); t.source[at] != open+2; i++ {
 			child := node{parent: int32(self), keyStart: i}
 			if open == '{' {
-				child.keyStart, child.keyEnd = int32(at), int32(t.stringEnd(at))
+				child.keyStart, child.keyEnd = int32(at), int32(t.keyEnd(at))
 				at = t.skip(int(child.keyEnd))
 			}
-			if at = t.value(at, child, depth+1); at < 0 {
-				return -1
+			if nodes, at = t.value(nodes, at, child, depth+1); at < 0 {
+				return nil, -1
 			}
 			at = t.skip(at)
 		}
@@ -108,8 +117,17 @@ func (t *tree) value(at int, n node, depth int) int {
 			at++
 		}
 	}
-	t.nodes[self].end, t.nodes[self].next = int32(at), int32(len(t.nodes))
-	return at
+	nodes[self].end, nodes[self].next = int32(at), int32(len(nodes))
+	return nodes, at
+}
+
+func (t *tree) keyEnd(at int) int {
+	for at++; t.source[at] != '"'; at++ {
+		if t.source[at] == '\\' {
+			t.escapedKey, at = true, at+1
+		}
+	}
+	return at + 1
 }
 
 func (t *tree) stringEnd(at int) int {
@@ -156,7 +174,15 @@ func (n Node) Member() string { return n.tree.source[n.node().keyStart:n.node().
 func (n Node) Text() string {
 	switch n.Kind() {
 	case String:
-		return unquote(n.Raw())
+		t, raw := n.tree, n.Raw()
+		if t.plainAt == n.at+1 {
+			return t.plain
+		}
+		text := unquote(raw)
+		if len(text) != len(raw)-2 {
+			t.plain, t.plainAt = text, n.at+1
+		}
+		return text
 	case Number:
 		return n.Raw()
 	}
@@ -168,7 +194,11 @@ func (n Node) Key() string {
 	if n.tree == nil || n.node().keyEnd == 0 {
 		return ""
 	}
-	return unquote(n.tree.source[n.node().keyStart:n.node().keyEnd])
+	quoted := n.tree.source[n.node().keyStart:n.node().keyEnd]
+	if n.tree.escapedKey {
+		return unquote(quoted)
+	}
+	return quoted[1 : len(quoted)-1]
 }
 
 // Parent returns the array or object that holds the value.
@@ -196,7 +226,7 @@ func (n Node) Empty() bool { return n.tree == nil || n.node().next == n.at+1 }
 // Get returns the member of an object with this name.
 func (n Node) Get(key string) Node {
 	for child := range n.Children() {
-		if child.Key() == key {
+		if c := child.node(); (int(c.keyEnd-c.keyStart) == len(key)+2 || n.tree.escapedKey) && child.Key() == key {
 			return child
 		}
 	}

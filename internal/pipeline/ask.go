@@ -51,9 +51,7 @@ func (t *step) review() *Question {
 	t.watch.lap(TimePII)
 	t.trustTools()
 	t.findSplitAttack()
-	t.watch.lap(TimeInjection)
 	t.guardOutput()
-	t.watch.lap(TimeOutput)
 	if !t.LLM {
 		return nil
 	}
@@ -155,9 +153,8 @@ func (t *step) takePersonal() {
 	}
 	for i := 0; i < len(t.in.leaves) && !named.Phrases.Empty(); i++ {
 		l := &t.in.leaves[i]
-		text.Reset(l.Text)
 		from := len(l.personal)
-		l.personal = recurrences(&text, l.personal, &named)
+		l.personal = recurrences(&t.in.texts[i], l.personal, &named)
 		for j := from; j < len(l.personal); j++ {
 			l.personal[j].Rule = ruleLLMPII
 		}

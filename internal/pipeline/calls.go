@@ -81,7 +81,7 @@ func (t *step) eachJudgement(index int, visit func(policy.Judgement)) {
 	}
 	under := func(p *profile) {
 		if p.has[stageTools] {
-			setting.Profile, setting.RestrictAt, call.Attack = p.name, p.Risk.RestrictAt, p.injected(call.Arguments)
+			setting.Profile, setting.RestrictAt, call.Attack = p.name, p.Risk.RestrictAt, p.injected(t.in, index)
 			visit(p.tools.Judge(&call, &setting))
 		}
 	}
@@ -105,23 +105,23 @@ func (t *step) policyCall(index int) policy.Call {
 	return call
 }
 
-// injected reports whether arguments hold an attack on whatever reads them next. They are read as a user's words,
+// injected reports whether a call's arguments hold an attack on whatever reads them next. They are read as a user's words,
 // in which a request is normal.
-func (p *profile) injected(arguments []policy.Argument) bool {
+func (p *profile) injected(in *Input, call int) bool {
 	const shortest = 18 // bytes: six Chinese characters, or three words
 	if !p.has[stageInjection] {
 		return false
 	}
-	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	return slices.ContainsFunc(arguments, func(a policy.Argument) bool {
-		if len(a.Text) < shortest {
-			return false
+	for i := range in.leaves {
+		if l := &in.leaves[i]; l.use != event.Arguments || l.index != call || len(l.Text) < shortest {
+			continue
 		}
-		_, found := p.argumentGuard().Find(work.tokenise(a.Text), injection.User, nil)
-		p.markShadow(found)
-		return slices.ContainsFunc(found, attack)
-	})
+		_, found := p.argumentGuard().Find(&in.texts[i], injection.User, nil)
+		if p.markShadow(found); slices.ContainsFunc(found, attack) {
+			return true
+		}
+	}
+	return false
 }
 
 // doubtfulFlows returns the flows that the message's verdicts need an LLM's opinion on. A call that is past the limit

@@ -28,20 +28,16 @@ func (t *step) findKnownValues() {
 	if !t.profile.has[stagePII] {
 		return
 	}
-	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	text := work.tokenise("")
 	var fresh session.Vault
 	for i := range t.in.leaves {
 		l := &t.in.leaves[i]
 		if t.s.Asked != "" && t.in.Message.Role == event.User && l.use == event.Prose && !l.Embedded() {
-			text.Reset(l.Text)
-			l.personal = pii.Merge(pii.Answer(text, t.s.Asked, l.personal))
+			l.personal = pii.Merge(pii.Answer(&t.in.texts[i], t.s.Asked, l.personal))
 		}
 		t.spare(l)
 		for _, f := range l.personal {
 			if !f.Shadow {
-				fresh.Put(session.Value{Type: f.Type, Phrases: phrasesOf(f.Type, l.Text[f.Start:f.End], text)})
+				fresh.Put(session.Value{Type: f.Type, Phrases: phrasesOf(f.Type, l.Text[f.Start:f.End], &t.in.other)})
 			}
 		}
 	}
@@ -50,9 +46,8 @@ func (t *step) findKnownValues() {
 	}
 	for i := range t.in.leaves {
 		l := &t.in.leaves[i]
-		text.Reset(l.Text)
 		found := len(l.personal)
-		if l.personal = recurrences(text, l.personal, &t.s.Vault, &fresh); len(l.personal) > found {
+		if l.personal = recurrences(&t.in.texts[i], l.personal, &t.s.Vault, &fresh); len(l.personal) > found {
 			t.spare(l)
 		}
 	}
@@ -60,6 +55,9 @@ func (t *step) findKnownValues() {
 
 // spare drops the findings that an allow list covers, marks those that are not acted on, and merges the rest.
 func (t *step) spare(l *leaf) {
+	if len(l.personal) == 0 {
+		return
+	}
 	var observed []detect.Finding
 	l.personal = slices.DeleteFunc(l.personal, func(f detect.Finding) bool {
 		if t.profile.allows(l, f) {
@@ -101,6 +99,7 @@ func phrasesOf(typ, value string, scratch *detect.Text) (phrases []session.Phras
 // recurrences appends a finding for each known value that the sorted findings do not cover already.
 func recurrences(text *detect.Text, findings []detect.Finding, vaults ...*session.Vault) []detect.Finding {
 	covered := findings
+	vaults = slices.DeleteFunc(vaults, func(v *session.Vault) bool { return v.Phrases.Empty() })
 	for i := 0; i < len(text.Tokens); i++ {
 		for _, vault := range vaults {
 			end, known := vault.Phrases.Longest(text.Tokens, i)
@@ -170,7 +169,7 @@ func (t *step) originOf(l *leaf) session.Origins {
 func keyOf(typ, value string) string { return cmp.Or(pii.Canonical(typ, value), value) }
 
 // replacement returns what stands for a value in the text, and adds to the row what the vault must learn.
-func (t *step) replacement(l *leaf, f detect.Finding, scratch *detect.Text) string {
+func (t *step) replacement(l *leaf, f detect.Finding) string {
 	text := l.Text[f.Start:f.End]
 	action, value := t.profile.action(f.Type), session.Value{Type: f.Type}
 	if action == Placeholder {
@@ -183,7 +182,7 @@ func (t *step) replacement(l *leaf, f detect.Finding, scratch *detect.Text) stri
 		}
 		value.N, value.Text = max(t.issued.Count(f.Type), t.s.Vault.Count(f.Type))+1, strings.Clone(text)
 	}
-	t.remember(value, text, scratch)
+	t.remember(value, text)
 	switch action {
 	case Placeholder:
 		return value.Placeholder()
@@ -205,8 +204,8 @@ func letters(hash string) string {
 }
 
 // remember learns a value with the phrases by which its text is not known yet, unless that adds nothing.
-func (t *step) remember(value session.Value, text string, scratch *detect.Text) {
-	value.Phrases = slices.DeleteFunc(phrasesOf(value.Type, text, scratch), func(p session.Phrase) bool { return t.s.Vault.Knows(p) || t.issued.Knows(p) })
+func (t *step) remember(value session.Value, text string) {
+	value.Phrases = slices.DeleteFunc(phrasesOf(value.Type, text, &t.in.other), func(p session.Phrase) bool { return t.s.Vault.Knows(p) || t.issued.Knows(p) })
 	if value.N > 0 || len(value.Phrases) > 0 {
 		t.learn(value)
 	}
@@ -214,12 +213,11 @@ func (t *step) remember(value session.Value, text string, scratch *detect.Text) 
 
 // rememberWithheld lets the values in a message that is kept out be known when they recur. They get no placeholder.
 func (t *step) rememberWithheld() {
-	var scratch detect.Text
 	for i := range t.in.leaves {
 		l := &t.in.leaves[i]
 		for _, f := range l.personal {
 			if !f.Shadow {
-				t.remember(session.Value{Type: f.Type}, l.Text[f.Start:f.End], &scratch)
+				t.remember(session.Value{Type: f.Type}, l.Text[f.Start:f.End])
 			}
 		}
 	}

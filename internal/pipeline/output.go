@@ -62,13 +62,14 @@ func (t *step) guardOutput() {
 	links := linkGuard{s: t.s, profile: t.profile}
 	for i := range t.in.leaves {
 		if l := &t.in.leaves[i]; l.use == event.Prose {
-			t.s.findLeak(t.profile, l)
+			t.s.findLeak(t.profile, l, func() *detect.Text { return &t.in.texts[i] })
 			links.find(l)
 		}
 	}
+	t.watch.lap(TimeOutput)
 }
 
-func (s *Session) findLeak(p *profile, l *leaf) {
+func (s *Session) findLeak(p *profile, l *leaf, tokens func() *detect.Text) {
 	instructions := make([]string, 0, 4)
 	for _, turn := range s.Window.Turns {
 		if turn.Role == event.System {
@@ -86,9 +87,7 @@ func (s *Session) findLeak(p *profile, l *leaf) {
 		}
 		s.prompt, s.promptSource = output.NewPrompt(texts...), slices.Clone(instructions)
 	}
-	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	if f, leaked := s.prompt.Leak(work.tokenise(l.Text)); leaked {
+	if f, leaked := s.prompt.Leak(tokens()); leaked {
 		f.Shadow = p.shadowed(f.Rule)
 		l.flags = append(l.flags, f)
 	}

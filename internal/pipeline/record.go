@@ -36,7 +36,15 @@ func (o object) optional(name, value string) object {
 }
 
 func (o object) fraction(name string, f float32) object {
-	return strconv.AppendFloat(o.key(name), math.Round(float64(f)*1e4)/1e4, 'f', -1, 64)
+	const scale = 10_000 // no score or risk is negative
+	n := int(math.Round(float64(f) * scale))
+	if o = o.number(name, n/scale); n%scale != 0 {
+		o = append(o, '.')
+	}
+	for n %= scale; n != 0; n = n * 10 % scale {
+		o = append(o, byte('0'+n*10/scale))
+	}
+	return o
 }
 
 // item starts the next element of a list.

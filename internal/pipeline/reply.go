@@ -28,15 +28,15 @@ const (
 // text alone, so every way of chunking it gives the same result.
 type Reply struct {
 	Report
-	s       *Session
-	profile *profile
-	links   linkGuard
-	hedged  bool
-	text    string // up to leakBehind released bytes, then those that are held
-	unread  []byte // what has come after text, while it is too little for a look
-	held    int    // where those start
-	want    int    // how many must be held before the next look
-	scratch detect.Text
+	s             *Session
+	profile       *profile
+	links         linkGuard
+	hedged        bool
+	text          string // up to leakBehind released bytes, then those that are held
+	unread        []byte // what has come after text, while it is too little for a look
+	held          int    // where those start
+	want          int    // how many must be held before the next look
+	scratch, long detect.Text
 }
 
 // NewReply starts a reply in a session, which must not change until the reply is closed.
@@ -128,7 +128,10 @@ func (r *Reply) release(end int, last bool) string {
 func (r *Reply) judge(l *leaf, held, settled int, long string) {
 	whole := leaf{Leaf: jsontree.Leaf{Text: long}}
 	if r.profile.has[stageOutput] {
-		r.s.findLeak(r.profile, &whole)
+		r.s.findLeak(r.profile, &whole, func() *detect.Text {
+			r.long.Reset(long)
+			return &r.long
+		})
 	}
 	for _, f := range l.flags {
 		if f.Rule != ruleLink && held < f.End && f.End <= settled {

@@ -22,7 +22,6 @@ func (t *step) rewrite() string {
 		t.reserveLiterals()
 	}
 	var edits []jsontree.Edit
-	var scratch detect.Text
 	var names memberNames
 	lastProse := -1
 	for i := range t.in.leaves {
@@ -31,7 +30,7 @@ func (t *step) rewrite() string {
 		for _, f := range spans(l) {
 			with := marker(f)
 			if f.Kind == detect.KindPII || f.Kind == detect.KindSecret {
-				with = t.replacement(l, f, &scratch)
+				with = t.replacement(l, f)
 			}
 			if l.use == event.Name {
 				with = strings.Map(nameCharacter, with)

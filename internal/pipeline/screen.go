@@ -16,11 +16,11 @@ import (
 // screened is what can be told of a message without its session.
 type screened struct {
 	profile *profile
-	leaves  []leaf
-	asks    string
-	abuse   float32
-	hedged  bool
-	hash    string
+	*scratch
+	asks   string
+	abuse  float32
+	hedged bool
+	hash   string
 }
 
 // A leaf is one text of a message and what was found in it.
@@ -33,10 +33,13 @@ type leaf struct {
 	injection       float32
 }
 
-// A scratch holds the tokens of each leaf of one message.
+// A scratch is the memory for one message, from its screening to the end of its step.
 type scratch struct {
-	texts  []detect.Text
-	leaves []jsontree.Leaf
+	leaves []leaf
+	texts  []detect.Text // the tokens of each leaf
+	found  []jsontree.Leaf
+	other  detect.Text
+	step   step
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -52,8 +55,8 @@ func (p *Pipeline) Screen(in *Input, profileName string, around *Surroundings) {
 func (in *Input) screen(prof *profile, around *Surroundings) {
 	watch := in.stopwatch(around)
 	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	in.screened = screened{profile: prof, leaves: leavesOf(in.Message, work), hash: around.Hash(in.Tenant, "input", in.Message.Text())}
+	work.readLeaves(in.Message)
+	in.screened = screened{profile: prof, scratch: work, hash: around.Hash(in.Tenant, "input", in.Message.Text())}
 	work.texts = slices.Grow(work.texts[:0], len(in.leaves))[:len(in.leaves)]
 	for i := range in.leaves {
 		work.texts[i].Reset(in.leaves[i].Text)
@@ -79,24 +82,32 @@ func (in *Input) screen(prof *profile, around *Surroundings) {
 	}
 }
 
-func leavesOf(m *event.Message, work *scratch) []leaf {
-	out := make([]leaf, 0, len(m.Fields))
+// release ends the use of an input's findings.
+func (in *Input) release() {
+	const largest = 64 << 10 // bytes; a larger message's tokens are not worth keeping
+	if work := in.scratch; work != nil && (in.Message == nil || len(in.Message.JSON) < largest) {
+		work.leaves, work.step = work.leaves[:0], step{}
+		scratches.Put(work)
+	}
+	in.screened = screened{}
+}
+
+func (w *scratch) readLeaves(m *event.Message) {
 	for _, f := range m.Fields {
-		if work.leaves = work.leaves[:0]; f.Use == event.Extra {
-			work.leaves = jsontree.NameLeaf(work.leaves, f.Node)
+		if w.found = w.found[:0]; f.Use == event.Extra {
+			w.found = jsontree.NameLeaf(w.found, f.Node)
 		}
-		work.leaves = jsontree.Leaves(work.leaves, f.Node)
-		out = slices.Grow(out, len(work.leaves))
-		for _, l := range work.leaves {
+		w.found = jsontree.Leaves(w.found, f.Node)
+		w.leaves = slices.Grow(w.leaves, len(w.found))
+		for _, l := range w.found {
 			if f.Use == event.Name {
 				l.Field = "user.name"
 			} else if f.Use == event.Extra && l.Field == "" && !l.IsName {
 				l.Field = f.Node.Key()
 			}
-			out = append(out, leaf{Leaf: l, use: f.Use, index: f.Index})
+			w.leaves = append(w.leaves, leaf{Leaf: l, use: f.Use, index: f.Index})
 		}
 	}
-	return out
 }
 
 func (in *Input) screenPII(texts []detect.Text) {
@@ -119,7 +130,7 @@ func (l *leaf) source(role event.Role) (injection.Source, bool) {
 
 func (in *Input) screenInjection(texts []detect.Text) {
 	p := in.profile
-	lengths := map[int]int{} // characters so far, by result, or -1 for the user's own
+	var lengths map[int]int // characters so far, by result, or -1 for the user's own
 	for i := range in.leaves {
 		l := &in.leaves[i]
 		source, screen := l.source(in.Message.Role)
@@ -131,7 +142,10 @@ func (in *Input) screenInjection(texts []detect.Text) {
 			if source == injection.Tool {
 				limit, part = p.Injection.MaxToolChars, l.index
 			}
-			if limit > 0 {
+			if limit > 0 && len(in.Message.JSON) > limit {
+				if lengths == nil {
+					lengths = map[int]int{}
+				}
 				lengths[part] += l.limit(limit - lengths[part])
 			}
 		}
@@ -196,9 +210,11 @@ func pathUnder(path, pattern string) bool {
 	return len(steps) >= len(want) && slices.EqualFunc(steps[:len(want)], want, func(step, want string) bool { return want == "*" || step == want })
 }
 
-// tokenise returns the tokens of one text, valid until the scratch is used again.
+// tokenise returns the tokens of a text, valid until the next call.
 func (w *scratch) tokenise(s string) *detect.Text {
-	w.texts = slices.Grow(w.texts[:0], 1)[:1]
-	w.texts[0].Reset(s)
-	return &w.texts[0]
+	if len(w.leaves) > 0 && w.leaves[0].Text == s {
+		return &w.texts[0]
+	}
+	w.other.Reset(s)
+	return &w.other
 }

@@ -35,9 +35,8 @@ func (t *step) findSplitAttack() {
 	if before == "" {
 		return
 	}
-	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	_, found := t.profile.injection.Find(work.tokenise(before+l.Text[:min(len(l.Text), 2*pieceBytes)]), injection.User, nil)
+	defer t.watch.lap(TimeInjection)
+	_, found := t.profile.injection.Find(t.in.tokenise(before+l.Text[:min(len(l.Text), 2*pieceBytes)]), injection.User, nil)
 	t.profile.markShadow(found)
 	for _, f := range found {
 		if !nuisance(f) && f.Score >= sure && f.Start < len(before) && f.End > len(before) {

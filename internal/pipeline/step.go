@@ -64,8 +64,12 @@ func (p *Pipeline) Step(s *Session, in *Input, around *Surroundings) (*session.R
 	}
 	name := cmp.Or(in.Profile, s.Profile)
 	p.Screen(in, name, around)
-	in.profile = nil // the step adds to the findings, so another step on this input must screen it afresh
-	t := step{Pipeline: p, Surroundings: around, in: in, s: s, profile: p.profile(name), row: row, watch: in.stopwatch(around)}
+	defer in.release()     // the step adds to the findings, so another step on this input must screen it afresh
+	if in.scratch == nil { // a control
+		in.scratch = scratches.Get().(*scratch)
+	}
+	t := &in.step
+	*t = step{Pipeline: p, Surroundings: around, in: in, s: s, profile: p.profile(name), row: row, watch: in.stopwatch(around)}
 	if refused := t.screenAccess(); refused != nil {
 		return refused, nil
 	}
@@ -169,7 +173,6 @@ func (t *step) message() (turn bool, err *event.Error) {
 	row.Role, row.Asked = m.Role, t.in.asks
 	t.score()
 	t.raiseRisk()
-	t.watch.lap(TimeInjection)
 	if row.Decision = t.verdict(); row.Decision != session.Allow {
 		t.countAttack()
 		t.rememberWithheld()
@@ -178,20 +181,22 @@ func (t *step) message() (turn bool, err *event.Error) {
 	}
 	json := t.rewrite()
 	t.listFindings()
-	t.watch.lap(TimePII)
 	if json != m.JSON {
 		row.Decision = session.Sanitize
 		if m, err = event.ReadMessage(json); err != nil {
 			return false, err
 		}
+		t.watch.lap(TimePII)
 	}
 	if m, err = t.boundSize(t.wrapResults(m)); err != nil {
 		return false, err
 	}
 	row.Message = m.JSON
-	t.judgeCalls(m)
-	t.limitRounds()
-	t.watch.lap(TimeTools)
+	if len(m.Calls) > 0 {
+		t.judgeCalls(m)
+		t.limitRounds()
+		t.watch.lap(TimeTools)
+	}
 	if m.Role == event.User || m.Role == event.Tool {
 		t.extractConstraints(m)
 		t.watch.lap(TimeConstraints)

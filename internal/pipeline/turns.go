@@ -133,9 +133,7 @@ func (t *step) extractConstraints(m *event.Message) {
 	if prose == "" {
 		return
 	}
-	work := scratches.Get().(*scratch)
-	defer scratches.Put(work)
-	text := work.tokenise(prose)
+	text := t.in.tokenise(prose)
 	t.s.ledger.Read(t.row, t.s.Constraints.Active, text, constraint.Extract(text, constraintModel()), t.constraintLimit())
 }
 

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"weir/internal/detect"
 	"weir/internal/wire"
@@ -52,24 +54,28 @@ type Vault struct {
 	// Phrases finds the values again in later texts.
 	Phrases detect.Dictionary[Known]
 
-	values map[string]*Value // by placeholder, and by "=" and Key
-	counts map[string]int    // by type
+	// A few values are in a list, and more in the index: by placeholder, and by "=" and Key.
+	values []*Value
+	index  map[string]*Value
+	counts []count
 }
 
 // Put adds a value, or the new origins of one that is there. Putting it twice changes nothing.
 func (v *Vault) Put(value Value) {
-	if v.values == nil {
-		v.values, v.counts = map[string]*Value{}, map[string]int{}
-	}
 	for _, phrase := range value.Phrases {
 		if !v.Knows(phrase) {
-			v.Phrases.AddTokens(phrase.tokens(), Known{value.Type, phrase.Capital})
+			var room [8]detect.Token
+			v.Phrases.AddTokens(phrase.tokens(room[:0]), Known{value.Type, phrase.Capital})
 		}
 	}
 	if value.N == 0 {
 		return
 	}
-	v.counts[value.Type] = max(v.counts[value.Type], value.N)
+	if i := v.countOf(value.Type); i < 0 {
+		v.counts = append(v.counts, count{value.Type, value.N})
+	} else {
+		v.counts[i].n = max(v.counts[i].n, value.N)
+	}
 	if value.Key == "" {
 		return
 	}
@@ -77,31 +83,70 @@ func (v *Vault) Put(value Value) {
 		old.Origins |= value.Origins
 		return
 	}
-	v.values[value.Placeholder()], v.values["="+value.Key] = &value, &value
+	v.add(new(Value{Type: value.Type, N: value.N, Text: value.Text, Key: value.Key, Origins: value.Origins}))
 }
 
-func (p Phrase) tokens() []detect.Token {
-	tokens := make([]detect.Token, len(p.Hashes))
-	for i, hash := range p.Hashes {
-		tokens[i].Hash = hash
+func (v *Vault) add(value *Value) {
+	const few = 16
+	if v.values = append(v.values, value); len(v.values) > few && v.index == nil {
+		v.index = map[string]*Value{}
 	}
-	return tokens
+	if v.index != nil {
+		for _, value := range v.values {
+			v.index[value.Placeholder()], v.index["="+value.Key] = value, value
+		}
+		v.values = v.values[:0]
+	}
+}
+
+func (p Phrase) tokens(out []detect.Token) []detect.Token {
+	for _, hash := range p.Hashes {
+		out = append(out, detect.Token{Hash: hash})
+	}
+	return out
 }
 
 // Knows reports whether the phrase is already found wherever p would be.
 func (v *Vault) Knows(p Phrase) bool {
-	end, known := v.Phrases.Longest(p.tokens(), 0)
+	var room [8]detect.Token
+	end, known := v.Phrases.Longest(p.tokens(room[:0]), 0)
 	return end == len(p.Hashes) && len(known) > 0 && (p.Capital || !known[len(known)-1].Capital)
 }
 
 // ByKey returns the value with this Key, or nil.
-func (v *Vault) ByKey(key string) *Value { return v.values["="+key] }
+func (v *Vault) ByKey(key string) *Value {
+	if i := slices.IndexFunc(v.values, func(value *Value) bool { return value.Key == key }); i >= 0 {
+		return v.values[i]
+	}
+	return v.index["="+key]
+}
 
 // ByPlaceholder returns the value that the session issued this placeholder for, or nil.
-func (v *Vault) ByPlaceholder(placeholder string) *Value { return v.values[placeholder] }
+func (v *Vault) ByPlaceholder(placeholder string) *Value {
+	for _, value := range v.values {
+		if strings.Contains(placeholder, value.Type) && value.Placeholder() == placeholder {
+			return value
+		}
+	}
+	return v.index[placeholder]
+}
+
+type count struct {
+	typ string
+	n   int
+}
+
+func (v *Vault) countOf(typ string) int {
+	return slices.IndexFunc(v.counts, func(c count) bool { return c.typ == typ })
+}
 
 // Count returns the highest number that is taken for a type.
-func (v *Vault) Count(typ string) int { return v.counts[typ] }
+func (v *Vault) Count(typ string) int {
+	if i := v.countOf(typ); i >= 0 {
+		return v.counts[i].n
+	}
+	return 0
+}
 
 // Fields is the stored form.
 func (v *Value) Fields(c *wire.Codec) {

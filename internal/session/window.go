@@ -80,6 +80,11 @@ type Line struct {
 }
 
 func (w *Window) add(t Turn, callsOpen bool) {
+	if w.Turns == nil {
+		const few = 8 // spares the first three rounds of growth
+		both := make([]Turn, 2*few)
+		w.Turns, w.History = both[:0:few], both[few:few]
+	}
 	if !t.Is(Written | Joins) {
 		w.History = append(w.History, t)
 	}

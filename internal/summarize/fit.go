@@ -26,7 +26,10 @@ type Request struct {
 
 // cost weighs a turn in tokens, or by its share of the byte limit if that is larger, so one budget keeps both limits.
 func (r *Request) cost(t session.Turn) int {
-	return max(t.Tokens, ((len(t.JSON)+1)*r.Tokens+r.Bytes-1)/r.Bytes)
+	if share := (len(t.JSON) + 1) * r.Tokens; share > t.Tokens*r.Bytes {
+		return (share + r.Bytes - 1) / r.Bytes
+	}
+	return t.Tokens
 }
 
 func (r *Request) share(fraction float64) int { return int(fraction * float64(r.Tokens)) }

@@ -21,7 +21,10 @@ func Stem(text *detect.Text, i int) uint64 {
 	}
 	letters := make([]byte, 0, longest)
 	for _, r := range text.Slice(i, i+1) {
-		if r = detect.Fold(r); r < utf8.RuneSelf {
+		if r < 'a' || r > 'z' {
+			r = detect.Fold(r)
+		}
+		if r < utf8.RuneSelf {
 			letters = append(letters, byte(r))
 		}
 	}

@@ -90,9 +90,23 @@ func (v *vocabulary) longestAfter(last id, s string, at int) id {
 }
 
 // stayApart reports whether left and right, which meet at s[at], encode to
-// themselves. It undoes the merges that touch the seam, latest first, looking
-// for a merge across it that would have come sooner.
+// themselves.
 func (v *vocabulary) stayApart(left, right id, s string, at int) bool {
+	pair := uint64(left)<<idBits | uint64(right) | 1<<63
+	known := &v.apart[pair*golden>>(64-verdictBits)]
+	if known.Load() == pair {
+		return true
+	}
+	apart := v.seamHolds(left, right, s, at)
+	if apart {
+		known.Store(pair)
+	}
+	return apart
+}
+
+// seamHolds undoes the merges that touch the seam, latest first, looking for a
+// merge across it that would have come sooner.
+func (v *vocabulary) seamHolds(left, right id, s string, at int) bool {
 	for before := noToken; ; {
 		l, r := &v.tokens[left], &v.tokens[right]
 		if v.pairs.mayMerge(left, right) && v.find(s[at-l.size():at+r.size()]) < before {

@@ -23,6 +23,16 @@ type splitter struct {
 
 // next returns the size in bytes of the first piece of s, which is not empty.
 func (p *splitter) next(s string) int {
+	// Most pieces of English are a letter or a space, then small letters, and end at plain ASCII.
+	if len(s) > 1 && s[1]-'a' < 26 && (s[0] == ' ' || (s[0]|0x20)-'a' < 26) {
+		end := 2
+		for end < len(s) && s[end]-'a' < 26 {
+			end++
+		}
+		if end == len(s) || s[end] < 'A' && s[end] != '\'' {
+			return end
+		}
+	}
 	inWord := letter
 	if p.cased {
 		inWord |= mark

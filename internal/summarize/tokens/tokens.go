@@ -3,7 +3,7 @@
 //
 // A text is cut into pieces as the encoding's regular expression would cut it
 // (split.go). Most pieces are one token (vocabulary.go); the rest are
-// byte-pair encoded (bpe.go). Nothing is remembered from one text to the next.
+// byte-pair encoded (bpe.go).
 //
 // Special tokens such as <|endoftext|> are ordinary text, and a byte of invalid
 // UTF-8 is a symbol. A chat format's per-message overhead is left to the caller.
@@ -26,7 +26,7 @@ var (
 	cl100k = lazy(cl100kMerges, false)
 )
 
-// Encoding counts tokens. It is immutable, so goroutines may share it.
+// Encoding counts tokens. Goroutines may share it.
 type Encoding struct {
 	vocabulary *vocabulary
 	splitter   splitter

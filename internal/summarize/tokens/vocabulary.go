@@ -1,6 +1,9 @@
 package tokens
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync/atomic"
+)
 
 // id is a token's rank: of two possible merges, the lower goes first.
 type id uint32
@@ -13,8 +16,10 @@ const (
 	maxTokenSize = 128
 	mergeSize    = 5 // bytes per merge in a vocabulary file
 
-	slotBits = 19 // o200k fills 38% of the slots, which keeps misses short
-	golden   = 0x9E3779B97F4A7C15
+	slotCount   = 3 << 17 // o200k fills half, which keeps misses short
+	keySize     = 12      // the longest text that a key spells whole
+	verdictBits = 14
+	golden      = 0x9E3779B97F4A7C15
 )
 
 type token struct {
@@ -29,11 +34,19 @@ type vocabulary struct {
 	tokens []token
 	text   string
 	byByte [byteTokens]id
-	// slots is an open-addressing table of hash tag<<idBits | id. Single bytes
-	// are not in it, so zero means empty.
-	slots [1 << slotBits]uint32
+	// slots is an open-addressing table. Single bytes are not in it.
+	slots [slotCount]slot
 	sizes sizeFilter
 	pairs pairFilter
+	// apart remembers pairs of tokens that stay apart.
+	apart [1 << verdictBits]atomic.Uint64
+}
+
+// A slot holds a token's first and last bytes beside its size and id, so that finding most reads one cache line.
+type slot struct {
+	head uint64
+	tail uint32
+	meta uint32 // size<<idBits | id; zero when empty
 }
 
 // newVocabulary reads the format that generate.go describes.
@@ -59,11 +72,12 @@ func newVocabulary(file string) *vocabulary {
 	// Inserting by rank gives the commonest tokens the shortest probes.
 	for i := byteTokens; i < len(v.tokens); i++ {
 		s := v.bytes(id(i))
-		slot, tag := locate(s)
-		for v.slots[slot] != 0 {
-			slot = (slot + 1) % (1 << slotBits)
+		at, key := locate(s)
+		for v.slots[at].meta != 0 {
+			at = (at + 1) % slotCount
 		}
-		v.slots[slot] = tag | uint32(i)
+		key.meta |= uint32(i)
+		v.slots[at] = key
 		v.sizes.add(s)
 	}
 	return v
@@ -81,30 +95,29 @@ func (v *vocabulary) find(s string) id {
 	if len(s) > maxTokenSize {
 		return noToken
 	}
-	for slot, tag := locate(s); v.slots[slot] != 0; slot = (slot + 1) % (1 << slotBits) {
-		if t := id(v.slots[slot] ^ tag); t < noToken && v.bytes(t) == s {
+	for at, key := locate(s); v.slots[at].meta != 0; at = (at + 1) % slotCount {
+		found := &v.slots[at]
+		if t := id(found.meta ^ key.meta); t < noToken && found.head == key.head && found.tail == key.tail && (len(s) <= keySize || v.bytes(t) == s) {
 			return t
 		}
 	}
 	return noToken
 }
 
-// locate hashes s to its first slot and its tag. Input cannot lengthen a probe:
-// it never adds to the table.
-func locate(s string) (slot, tag uint32) {
-	h := uint64(len(s)) * golden
-	if len(s) < 4 {
-		h ^= uint64(s[0]) | uint64(s[len(s)/2])<<8 | uint64(s[len(s)-1])<<16
-	} else {
-		last := load32(s[len(s)-4:])
-		for ; len(s) > 8; s = s[4:] {
-			h = bits.RotateLeft64((h^load32(s))*golden, 32)
-		}
-		h ^= load32(s) | last<<32
+// locate returns the first slot for s, and what its slot holds but for the id.
+// Input cannot lengthen a probe: it never adds to the table.
+func locate(s string) (at uint32, key slot) {
+	n := len(s)
+	switch key.meta = uint32(n) << idBits; {
+	case n < 4:
+		key.head = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+	case n <= 8:
+		key.head = load32(s) | load32(s[n-4:])<<32
+	default:
+		key.head, key.tail = load32(s)|load32(s[4:])<<32, uint32(load32(s[n-4:]))
 	}
-	hi, lo := bits.Mul64(h, golden)
-	h = hi ^ lo
-	return uint32(h >> (64 - slotBits)), uint32(h) &^ uint32(noToken)
+	hi, lo := bits.Mul64(key.head^(uint64(key.tail)<<8|uint64(n))*golden, golden)
+	return uint32((hi ^ lo) >> 32 * slotCount >> 32), key
 }
 
 func load32(s string) uint64 {

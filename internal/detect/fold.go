@@ -13,18 +13,21 @@ import (
 
 // Classes of character that make no token of their own. They continue the numbering of Kind.
 const (
-	space Kind = iota + Punct + 1
-	newline
-	ignored // invisible characters and combining marks, which neither start nor end a word
+	space   Kind = iota + Punct + 1
+	ignored      // invisible characters and combining marks, which neither start nor end a word
 )
 
-// A glyph is what the tokeniser knows of one character.
-type glyph struct {
-	folded   rune
-	kind     Kind
-	capital  bool
-	disguise bool // it stands for an ASCII letter or digit, or is invisible
+// A glyph is what the tokeniser knows of one character: its folded form, its kind, and the flags that it gives to
+// the token which it starts or comes before. No character's is zero.
+type glyph uint32
+
+func newGlyph(folded rune, kind Kind, flags Flags) glyph {
+	return glyph(folded)<<11 | glyph(kind)<<8 | glyph(flags)
 }
+
+func (g glyph) folded() rune { return rune(g >> 11) }
+func (g glyph) kind() Kind   { return Kind(g >> 8 & 7) }
+func (g glyph) flags() Flags { return Flags(g) }
 
 // simplifiedPairs holds each traditional character followed by its simplified form, from OpenCC's TSCharacters.
 //
@@ -46,8 +49,8 @@ var substitutes = sync.OnceValue(func() map[rune]rune {
 	return table
 })
 
-// pages caches glyphs 256 characters at a time, so that start-up pays only for the scripts that occur.
-var pages [unicode.MaxRune>>8 + 1]atomic.Pointer[[256]glyph]
+// glyphs is filled as characters occur, so that start-up and memory pay only for the scripts in use.
+var glyphs [unicode.MaxRune + 1]atomic.Uint32
 
 var ascii = func() (table [utf8.RuneSelf]glyph) {
 	for r := range rune(utf8.RuneSelf) {
@@ -57,23 +60,36 @@ var ascii = func() (table [utf8.RuneSelf]glyph) {
 }()
 
 func glyphOf(r rune) glyph {
-	page := pages[r>>8].Load()
-	if page == nil {
-		page = new([256]glyph)
-		for i := range rune(len(page)) {
-			page[i] = classify(r&^0xFF | i)
-		}
-		pages[r>>8].Store(page)
+	if g := glyphs[r].Load(); g != 0 {
+		return glyph(g)
 	}
-	return page[r&0xFF]
+	return learnGlyph(r)
+}
+
+func learnGlyph(r rune) glyph {
+	g := classify(r)
+	glyphs[r].Store(uint32(g))
+	return g
+}
+
+// wideGlyphAt returns the glyph that starts at a byte beyond ASCII, and its size.
+func wideGlyphAt(s string, at int) (glyph, int) {
+	// These leading bytes, which all of common Chinese has, start neither an overlong form nor a surrogate.
+	if c := s[at]; c-0xE1 < 12 && at+2 < len(s) && s[at+1]&0xC0 == 0x80 && s[at+2]&0xC0 == 0x80 {
+		return glyphOf(rune(c&0x0F)<<12 | rune(s[at+1]&0x3F)<<6 | rune(s[at+2]&0x3F)), 3
+	}
+	r, size := utf8.DecodeRuneInString(s[at:])
+	return glyphOf(r), size
 }
 
 // Fold returns the form in which r is compared: lower case, half width, without accents, simplified Chinese, and
 // Latin for a letter that only looks like one.
-func Fold(r rune) rune { return glyphOf(r).folded }
+func Fold(r rune) rune { return glyphOf(r).folded() }
 
 // Invisible reports whether r takes no room on a screen and is not white space.
-func Invisible(r rune) bool {
+func Invisible(r rune) bool { return glyphOf(r) == newGlyph(r, ignored, Disguised) }
+
+func invisible(r rune) bool {
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) ||
 		unicode.IsControl(r) && !unicode.IsSpace(r)
 }
@@ -81,29 +97,34 @@ func Invisible(r rune) bool {
 func classify(r rune) glyph {
 	switch {
 	case r == '\n' || r == '\r' || r == '\u2028' || r == '\u2029':
-		return glyph{folded: '\n', kind: newline}
+		return newGlyph('\n', space, SpaceBefore|LineBefore)
 	case unicode.IsSpace(r):
-		return glyph{folded: ' ', kind: space}
-	case Invisible(r):
-		return glyph{folded: r, kind: ignored, disguise: true}
+		return newGlyph(' ', space, SpaceBefore)
+	case invisible(r):
+		return newGlyph(r, ignored, Disguised)
 	case unicode.In(r, unicode.Mn, unicode.Me):
-		return glyph{folded: r, kind: ignored}
+		return newGlyph(r, ignored, 0)
 	}
 	plain, accented := r, false
 	if r >= utf8.RuneSelf {
 		plain, accented = plainForm(r)
 	}
-	g := glyph{folded: unicode.ToLower(plain), kind: Punct, capital: unicode.IsUpper(r) || unicode.IsUpper(plain)}
+	kind, flags := Punct, Flags(0)
 	switch {
 	case '0' <= plain && plain <= '9':
-		g.kind = Number
+		kind = Number
 	case unicode.In(plain, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
-		g.kind = Han
+		kind = Han
 	case unicode.IsLetter(plain) || unicode.Is(unicode.Mc, plain):
-		g.kind = Word
+		kind, flags = Word, Lower
 	}
-	g.disguise = r >= utf8.RuneSelf && plain < utf8.RuneSelf && g.kind != Punct && !accented
-	return g
+	if unicode.IsUpper(r) || unicode.IsUpper(plain) {
+		flags = Capital
+	}
+	if r >= utf8.RuneSelf && plain < utf8.RuneSelf && kind != Punct && !accented {
+		flags |= Disguised
+	}
+	return newGlyph(unicode.ToLower(plain), kind, flags)
 }
 
 // plainForm undoes width, styling and accents where one character is left, which keeps ㎡ and ™ as they are.

@@ -60,83 +60,83 @@ const (
 	hashPrime = 1099511628211
 )
 
+func hashed(hash uint64, folded rune) uint64 { return (hash ^ uint64(folded)) * hashPrime }
+
+const longestLength = 1<<16 - 1
+
 // Reset makes t hold s.
 func (t *Text) Reset(s string) {
-	tokens, pending := t.Tokens[:0], SpaceBefore|LineBefore
+	t.String, t.Tokens = s, t.Tokens[:0]
+	pending := SpaceBefore | LineBefore
 	for at := 0; at < len(s); {
-		g, size := glyphAt(s, at)
-		if g.disguise {
-			pending |= Disguised
+		start := at
+		g, size := ascii[s[at]%utf8.RuneSelf], 1
+		if s[at] >= utf8.RuneSelf {
+			g, size = wideGlyphAt(s, at)
 		}
-		if g.kind > Punct {
-			switch g.kind {
-			case newline:
-				pending |= SpaceBefore | LineBefore
-			case space:
-				pending |= SpaceBefore
-			}
-			at += size
+		if at, pending = at+size, pending|g.flags(); g.kind() > Punct {
 			continue
 		}
-		start, length, hash, flags := at, 1, (hashSeed^uint64(g.folded))*hashPrime, pending
-		if g.capital {
-			flags |= Capital
-		} else if g.kind == Word {
-			flags |= Lower
+		hash, rest := hashed(hashSeed, g.folded()), at
+		switch g.kind() { // most bytes of most texts are these, which fold to themselves
+		case Word:
+			for ; at < len(s) && s[at]-'a' < 26; at++ {
+				hash, pending = hashed(hash, rune(s[at])), pending|Lower
+			}
+		case Number:
+			for ; at < len(s) && s[at]-'0' < 10; at++ {
+				hash = hashed(hash, rune(s[at]))
+			}
+		}
+		t.Tokens = append(t.Tokens, Token{})
+		token := &t.Tokens[len(t.Tokens)-1]
+		token.Hash, token.Start, token.End, token.First = hash, int32(start), int32(at), g.folded()
+		token.Kind, token.Flags, token.Length = g.kind(), pending, uint16(min(1+at-rest, longestLength))
+		if pending = 0; at == len(s) {
+			break
+		}
+		if c := s[at]; c == ' ' {
+			at, pending = at+1, SpaceBefore
+		} else if g.kind() <= Number && (c >= utf8.RuneSelf || g.kind().takes(ascii[c])) {
+			at = token.extend(s)
+		}
+	}
+}
+
+// takes reports whether a word or a number goes on with a character.
+func (k Kind) takes(g glyph) bool { return g.kind() == k || g.kind() == ignored }
+
+// extend reads a word or a number to its end, whatever it is written in, and returns where the next token may start.
+func (t *Token) extend(s string) int {
+	at := int(t.End)
+	for at < len(s) {
+		g, size := ascii[s[at]%utf8.RuneSelf], 1
+		if s[at] >= utf8.RuneSelf {
+			g, size = wideGlyphAt(s, at)
+		}
+		if !t.Kind.takes(g) {
+			break
 		}
 		at += size
-		end := at
-		pending = 0
-		for g.kind <= Number && at < len(s) {
-			if c := s[at]; c-'a' < 26 && g.kind == Word && at == end { // most bytes of most texts
-				hash, flags = (hash^uint64(c))*hashPrime, flags|Lower
-				length, at, end = length+1, at+1, end+1
-				continue
-			}
-			next, size := glyphAt(s, at)
-			if next.kind != g.kind && next.kind != ignored {
-				break
-			}
-			at += size
-			if next.disguise {
-				flags |= Disguised
-			}
-			if next.kind == ignored {
-				if !next.disguise {
-					end = at // an accent belongs to its letter
-				}
-				continue
-			}
-			hash, length, end = (hash^uint64(next.folded))*hashPrime, length+1, at
-			if next.capital {
-				flags |= InnerCapital
-			} else if g.kind == Word {
-				flags |= Lower
-			}
+		if t.Flags |= g.flags() &^ Capital; g.flags()&Capital != 0 {
+			t.Flags |= InnerCapital
 		}
-		tokens = append(tokens, Token{hash, int32(start), int32(end), g.folded, g.kind, flags, uint16(min(length, 1<<16-1))})
+		if g.kind() != ignored {
+			t.Hash, t.Length = hashed(t.Hash, g.folded()), min(t.Length, longestLength-1)+1
+		}
+		if g.kind() != ignored || g.flags() == 0 { // an accent belongs to its letter
+			t.End = int32(at)
+		}
 	}
-	t.String, t.Tokens = s, tokens
-}
-
-func glyphAt(s string, at int) (glyph, int) {
-	if c := s[at]; c < utf8.RuneSelf {
-		return ascii[c], 1
-	}
-	return wideGlyphAt(s, at)
-}
-
-func wideGlyphAt(s string, at int) (glyph, int) {
-	r, size := utf8.DecodeRuneInString(s[at:])
-	return glyphOf(r), size
+	return at
 }
 
 // Hash returns the Hash of the token that word makes.
 func Hash(word string) uint64 {
 	hash := uint64(hashSeed)
 	for _, r := range word {
-		if g := glyphOf(r); g.kind != ignored {
-			hash = (hash ^ uint64(g.folded)) * hashPrime
+		if g := glyphOf(r); g.kind() != ignored {
+			hash = hashed(hash, g.folded())
 		}
 	}
 	return hash

@@ -31,19 +31,23 @@ var (
 	nameRows    = int(binary.LittleEndian.Uint32([]byte(lexicon[4:8])))
 )
 
-// An entry is 32 bits of a word's hash, 18 of its row and 14 of its class. It is zero for an unknown word.
-type entry uint64
+// An entry is 18 bits of a word's row and 14 of its class. It is zero for an unknown word.
+type entry uint32
 
 const (
 	continues  entry = 1 << 13 // a longer Chinese word starts with these two characters
 	prefixOnly entry = 1 << 12 // and they are no word themselves
 )
 
+// slot returns a place of the hash table: the upper half of a word's hash, then its entry.
+func slot(at uint64) uint64 {
+	return binary.LittleEndian.Uint64([]byte(lexicon[headerBytes+at%slotCount*8:][:8]))
+}
+
 func find(hash uint64) entry {
 	for at := hash; ; at++ {
-		e := entry(binary.LittleEndian.Uint64([]byte(lexicon[headerBytes+at%slotCount*8:][:8])))
-		if e == 0 || uint64(e)>>32 == hash>>32 {
-			return e
+		if s := slot(at); s == 0 || s>>32 == hash>>32 {
+			return entry(s)
 		}
 	}
 }
@@ -51,7 +55,7 @@ func find(hash uint64) entry {
 // class groups words that the lists say the same of: how common, and whether a name, a place or a street word.
 func (e entry) class() uint64 { return uint64(e & (prefixOnly - 1)) }
 
-func (e entry) row() int { return int(uint32(e) >> 14) }
+func (e entry) row() int { return int(e >> 14) }
 
 func (e entry) meaning() string {
 	if e == 0 || e.row() >= meaningRows {

@@ -87,6 +87,9 @@ func wordsOf(list string) wordSet {
 	return set
 }
 
+// chineseDigits are the characters that numeral knows.
+const chineseDigits = "零〇一幺壹二贰三叁四肆五伍六陆七柒八捌九玖"
+
 // numeral returns the ASCII digit that a Chinese numeral stands for when a number is read out, or zero.
 func numeral(r rune) byte {
 	switch r {

@@ -92,7 +92,7 @@ func (c *custom) find(text *detect.Text, key string, out []detect.Finding) []det
 			}
 		}
 	}
-	for i := 0; i < len(text.Tokens) && !c.words.Empty(); i++ {
+	for i := c.words.Next(text.Tokens, 0); i < len(text.Tokens); i = c.words.Next(text.Tokens, i+1) {
 		if end, found := c.words.Longest(text.Tokens, i); found != nil {
 			f := found[0]
 			f.Start, f.End = int(text.Tokens[i].Start), int(text.Tokens[end-1].End)

@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"slices"
 	"strings"
 
 	"weir/internal/detect"
@@ -55,7 +56,7 @@ func Asks(text *detect.Text) string {
 	asked := ""
 	for from := max(0, len(s.tokens)-lookedAt); from < len(s.tokens); {
 		end := from
-		for end < len(s.tokens) && !s.isMark(end, "?!。") && (!s.isMark(end, ".") || s.glued(end+1) || s.smallNumber(end-1)) {
+		for end < len(s.tokens) && !s.endsSentence(end) {
 			end++
 		}
 		if typ := s.request(from, end); typ != "" {
@@ -66,9 +67,18 @@ func Asks(text *detect.Text) string {
 	return asked
 }
 
+func (s *scan) endsSentence(i int) bool {
+	first := s.tokens[i].First
+	return first == '?' || first == '!' || first == '。' || first == '.' && !s.glued(i+1) && !s.smallNumber(i-1)
+}
+
 // request returns the type that the sentence in tokens from to end asks for.
 func (s *scan) request(from, end int) string {
 	const shortQuestion, possessiveReach = 7, 4
+	question := s.isMark(end, "?") && end-from <= shortQuestion || s.at(end-1).First == '姓'
+	if !question && !s.mayRequest(from, end) {
+		return ""
+	}
 	var said ask
 	typ, owner := "", -possessiveReach-1
 	for i := from; i < end; {
@@ -96,11 +106,23 @@ func (s *scan) request(from, end int) string {
 		}
 		i = max(next, i+1)
 	}
-	question := s.isMark(end, "?") && end-from <= shortQuestion || s.at(end-1).First == '姓'
 	if said.offers || !said.demands && !said.requests && !question {
 		return ""
 	}
 	return typ
+}
+
+// mayRequest reports whether any words of asking start in tokens from to end.
+func (s *scan) mayRequest(from, end int) bool {
+	tokens := s.tokens[:min(end+1, len(s.tokens))] // the filter looks one token ahead
+	for i := s.asking.Next(tokens, from); i < end; i = s.asking.Next(tokens, i+1) {
+		for _, asks := range s.asking.At(s.tokens, i) {
+			if slices.ContainsFunc(asks, func(a ask) bool { return a.demands || a.requests }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isAskedFor tells "your card number" and "your phone?" from "your account settings" and "your phone model".

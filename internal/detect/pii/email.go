@@ -160,6 +160,10 @@ func (s *scan) isMailboxWord(i int) bool {
 	return s.at(i).Kind == detect.Word && !commonWords[s.at(i).Hash] && !s.isFiller(i)
 }
 
+func (s *scan) mayBeStrippedEmail(t *detect.Token) bool {
+	return t.Length >= uint16(len("mailcom")) && s.text[t.End-3:t.End] == "com"
+}
+
 // strippedEmail reads an address that has lost its punctuation, as in transcripts: "jt 1999 gmailcom".
 func (s *scan) strippedEmail(i int) {
 	word := strings.TrimSuffix(s.slice(i, i+1), "com")

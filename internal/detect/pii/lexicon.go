@@ -84,6 +84,7 @@ const (
 // A lexicon is the built-in tables, indexed.
 type lexicon struct {
 	phrases  detect.Dictionary[sense]
+	waking   detect.Filter      // see scan.skipIdle
 	byType   map[string][]sense // for an answer, which has a type in place of a cue
 	byLayout map[string][]*recogniser
 	byName   map[string]*recogniser
@@ -95,6 +96,8 @@ type lexicon struct {
 
 var builtIn = sync.OnceValue(func() *lexicon {
 	l := &lexicon{byType: map[string][]sense{}, byLayout: map[string][]*recogniser{}, byName: map[string]*recogniser{}}
+	l.waking = detect.NewFilter(4096)
+	l.indexWaking()
 	for _, r := range recognisers() {
 		l.index(r)
 	}
@@ -146,7 +149,9 @@ func matcher(shape string) func([]byte) bool {
 func (l *lexicon) add(list string, s sense) {
 	eachSpelling(list, func(phrase string, tokens []detect.Token) {
 		s.phrase = phrase
-		l.phrases.AddTokens(tokens, s)
+		if l.phrases.AddTokens(tokens, s); s.wakes(tokens) {
+			l.waking.Add(tokens)
+		}
 	})
 }
 
@@ -158,7 +163,9 @@ func addPhrases[V any](to *detect.Dictionary[V], list string, value V) {
 func eachSpelling(list string, visit func(phrase string, tokens []detect.Token)) {
 	var text detect.Text
 	for phrase := range strings.SplitSeq(list, ",") {
-		phrase = strings.TrimSpace(phrase)
+		if phrase = strings.TrimSpace(phrase); phrase == "" {
+			continue
+		}
 		text.Reset(phrase)
 		visit(phrase, text.Tokens)
 		if !strings.Contains(phrase, " ") {

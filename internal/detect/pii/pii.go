@@ -59,7 +59,7 @@ func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.F
 	out = d.custom.find(text, key, s.finish())
 
 	unescaped := false
-	if depth < detect.MaxDecodeDepth && mayBeEncoded(text) {
+	if depth < detect.MaxDecodeDepth {
 		out, unescaped = d.findEncoded(text.String, key, depth, out)
 	}
 	// The unescaped view is the whole text again, and reads better. Tagging both would only cost twice as much.
@@ -73,7 +73,6 @@ func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.F
 }
 
 func (d *Detector) findEncoded(s, key string, depth int, out []detect.Finding) (_ []detect.Finding, unescaped bool) {
-	decoded := decodedTexts.Get().(*detect.Text)
 	for view := range detect.Views(s) {
 		from, viewKey := len(out), ""
 		if view.Encoding == "escapes" {
@@ -81,50 +80,16 @@ func (d *Detector) findEncoded(s, key string, depth int, out []detect.Finding) (
 		} else if start, end := view.Source(0, len(view.Text)); end-start == len(s) {
 			viewKey = key
 		}
+		decoded := decodedTexts.Get().(*detect.Text)
 		decoded.Reset(view.Text)
 		out = d.find(decoded, viewKey, depth+1, out)
+		decoded.Reset("")
+		decodedTexts.Put(decoded)
 		for i := from; i < len(out); i++ {
 			out[i].Start, out[i].End = view.Source(out[i].Start, out[i].End)
 		}
 	}
-	decoded.Reset("")
-	decodedTexts.Put(decoded)
 	return out, unescaped
-}
-
-// openerBytes start an escape or a Unicode tag character.
-const openerBytes = "%\\&\xF3"
-
-var openers = charsetOf(openerBytes)
-
-// mayBeEncoded spares ordinary text the cost of detect.Views, which allocates for any long word.
-func mayBeEncoded(text *detect.Text) bool {
-	const shortestBlob, hexOfPhone, hexPairs = 14, 22, 11
-	if len(text.String) < shortestBlob {
-		return openers.count(text.String) > 0
-	}
-	for _, opener := range []byte(openerBytes) {
-		if strings.IndexByte(text.String, opener) >= 0 {
-			return true
-		}
-	}
-	var start int32
-	mixed, pairs, previous := false, 0, detect.Punct
-	for i := range text.Tokens {
-		t := &text.Tokens[i]
-		if t.Is(detect.SpaceBefore) || t.Kind > detect.Number && !oneOf(t.First, "+/-_") {
-			start, mixed, previous = t.Start, false, detect.Punct
-		}
-		if pairs++; t.Length > 2 || t.Kind > detect.Number || t.First > 'f' {
-			pairs = 0
-		}
-		mixed = mixed || t.Is(detect.InnerCapital) || t.Kind <= detect.Number && previous <= detect.Number
-		if mixed && t.End-start >= shortestBlob || t.Length >= hexOfPhone || pairs >= hexPairs {
-			return true
-		}
-		previous = t.Kind
-	}
-	return false
 }
 
 // Types lists the built-in types, sorted.

@@ -87,11 +87,13 @@ func (s *scan) finish() []detect.Finding {
 // finds nothing returns zero.
 func (s *scan) run() {
 	for i := 0; i < len(s.tokens); {
-		if s.cue.senses != nil {
-			if next := s.followCue(i); next > 0 {
-				i = next
-				continue
+		if s.cue.senses == nil {
+			if i = s.skipIdle(i); i == len(s.tokens) {
+				break
 			}
+		} else if next := s.followCue(i); next > 0 {
+			i = next
+			continue
 		}
 		switch s.tokens[i].Kind {
 		case detect.Word:
@@ -127,10 +129,13 @@ func (s *scan) followCue(i int) int {
 	return 0
 }
 
+// longWord is the length from which letters alone may be a key.
+const longWord = 16
+
 func (s *scan) word(i int) int {
 	t := &s.tokens[i]
 	compound := s.glued(i+1) && (s.tokens[i+1].Kind == detect.Number || oneOf(s.tokens[i+1].First, "-_.:"))
-	if (compound || t.Length >= 16) && !s.continuesWord(i) {
+	if (compound || t.Length >= longWord) && !s.continuesWord(i) {
 		if next := s.credential(i); next > 0 {
 			return next
 		}
@@ -145,7 +150,7 @@ func (s *scan) word(i int) int {
 			return next
 		}
 	}
-	if t.Length >= 5 && s.text[t.End-3:t.End] == "com" {
+	if s.mayBeStrippedEmail(t) {
 		s.strippedEmail(i)
 	}
 	end, senses := s.phrases.Longest(s.tokens, i)

@@ -151,8 +151,8 @@ func (t *trainCommand) trainTagger(c *cli, random *rand.Rand) {
 	t.save("gate", gateFile)
 	for _, s := range slices.Concat(held, written("pii/dev/*", marked)) {
 		fmt.Printf("%-14s ungated %s   gated %s\n", s.name,
-			scoreTagger(&model.Tagger{Net: nn.Load(string(file))}, s.rows, false),
-			scoreTagger(&model.Tagger{Net: nn.Load(string(file)), Gate: string(gateFile)}, s.rows, t.Errors))
+			scoreTagger(&model.Tagger{Net: nn.Open(string(file))}, s.rows, false),
+			scoreTagger(&model.Tagger{Net: nn.Open(string(file)), Gate: string(gateFile)}, s.rows, t.Errors))
 	}
 }
 
@@ -189,8 +189,8 @@ func learnGate(random *rand.Rand, gate []float32, marks []model.Mark, i int, set
 	} else if set != 1<<model.Outside && chance(random, 0.9) { // unlabelled, and probably not
 		return
 	}
-	features := model.GateFeatures(marks, i)
-	used := features[:]
+	a, b, c, d, e, f := model.GateFeatures(marks, i)
+	used := []uint32{a, b, c, d, e, f}
 	if chance(random, 0.4) {
 		used = used[1:]
 	}

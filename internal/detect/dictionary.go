@@ -1,6 +1,9 @@
 package detect
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Dictionary finds phrases in a token stream, whatever their case, width or spacing, and rules most tokens out by a
 // Filter. The zero value is empty. It is safe for concurrent reading once built.
@@ -43,10 +46,28 @@ func (d *Dictionary[V]) AddTokens(tokens []Token, value V) {
 		return
 	}
 	if last.values == 0 {
-		d.values = append(d.values, nil)
+		d.values = slices.Grow(d.values, 1)[:len(d.values)+1] // with the memory of a list from before Reset
 		last.values = int32(len(d.values))
 	}
 	d.values[last.values-1] = append(d.values[last.values-1], value)
+}
+
+// Reset empties the dictionary. A small one keeps its memory.
+func (d *Dictionary[V]) Reset() {
+	const mostKept = 256 // slots
+	if len(d.slots) > mostKept {
+		*d = Dictionary[V]{}
+	}
+	if d.used == 0 {
+		return
+	}
+	clear(d.slots)
+	clear(d.starts.bits)
+	for i, values := range d.values {
+		clear(values)
+		d.values[i] = values[:0]
+	}
+	d.used, d.values = 0, d.values[:0]
 }
 
 // Empty reports whether the dictionary has no phrase.

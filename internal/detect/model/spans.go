@@ -1,10 +1,11 @@
 package model
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"weir/internal/detect"
-	"weir/internal/detect/nn"
 )
 
 const (
@@ -19,10 +20,36 @@ const (
 	likely                  = 0.3
 )
 
-// decode appends the spans in the chances of tokens from to to.
-func decode(text *detect.Text, from, to int, chances []float32, out []detect.Finding) []detect.Finding {
-	tokens := text.Tokens[from:to]
-	chance := func(i, tag int) float32 { return chances[i*nn.Block+tag] }
+// plainlyOutside is a lead of Outside's logit that leaves the other three tags together less than likely.
+const plainlyOutside = 2
+
+// chances holds a token's chance of each tag.
+type chances [Tags]float32
+
+// Softmax turns a token's logits into chances, in place.
+func Softmax(logits []float32) {
+	const negligible = -9
+	top, sum := slices.Max(logits), float32(0)
+	for i, logit := range logits {
+		switch logit -= top; {
+		case logit == 0:
+			logits[i] = 1
+		case logit < negligible:
+			logits[i] = 0
+		default:
+			logits[i] = float32(math.Exp(float64(logit)))
+		}
+		sum += logits[i]
+	}
+	for i := range logits {
+		logits[i] /= sum
+	}
+}
+
+// decode appends the spans in the chances of the tokens that start at from.
+func decode(text *detect.Text, from int, rows []chances, out []detect.Finding) []detect.Finding {
+	tokens := text.Tokens[from:][:len(rows)]
+	chance := func(i, tag int) float32 { return rows[i][tag] }
 	inside := func(i int) bool { return i < len(tokens) && 1-chance(i, Outside) >= likely }
 	for i := 0; i < len(tokens); i++ {
 		if !inside(i) {

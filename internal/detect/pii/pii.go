@@ -49,7 +49,19 @@ func (d *Detector) Find(text *detect.Text, key string, out []detect.Finding) []d
 	return out[:from+len(Merge(out[from:]))]
 }
 
-var decodedTexts = sync.Pool{New: func() any { return new(detect.Text) }}
+var texts = sync.Pool{New: func() any { return new(detect.Text) }}
+
+// borrowText tokenises s in reused memory, which release gives back.
+func borrowText(s string) *detect.Text {
+	text := texts.Get().(*detect.Text)
+	text.Reset(s)
+	return text
+}
+
+func release(text *detect.Text) {
+	text.Reset("")
+	texts.Put(text)
+}
 
 func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.Finding) []detect.Finding {
 	from := len(out)
@@ -80,11 +92,9 @@ func (d *Detector) findEncoded(s, key string, depth int, out []detect.Finding) (
 		} else if start, end := view.Source(0, len(view.Text)); end-start == len(s) {
 			viewKey = key
 		}
-		decoded := decodedTexts.Get().(*detect.Text)
-		decoded.Reset(view.Text)
+		decoded := borrowText(view.Text)
 		out = d.find(decoded, viewKey, depth+1, out)
-		decoded.Reset("")
-		decodedTexts.Put(decoded)
+		release(decoded)
 		for i := from; i < len(out); i++ {
 			out[i].Start, out[i].End = view.Source(out[i].Start, out[i].End)
 		}

@@ -20,18 +20,17 @@ func Canonical(typ, value string) string {
 			return address.String()
 		}
 	}
-	text := detect.NewText(value)
 	var canonical string
 	switch senses := builtIn().byType[typ]; {
 	case typ == typeEmail:
-		canonical = canonicalEmail(text)
+		canonical = canonicalEmail(value)
 	case isEncoded(value):
 	case typ == typePhone:
-		canonical = nationalNumber(compact(text), value)
+		canonical = nationalNumber(compact(value), value)
 	case senses != nil && senses[0].recogniser.shape != "" && typ != typeWeChat:
-		canonical = compact(text)
+		canonical = compact(value)
 	default:
-		canonical = strings.Join(strings.Fields(folded(value)), " ")
+		canonical = singleSpaced(folded(value))
 	}
 	if canonical == "" {
 		return value
@@ -58,9 +57,20 @@ func folded(s string) string {
 	}, s)
 }
 
-// compact returns the letters and digits of a text, with spoken digits as figures.
-func compact(text *detect.Text) string {
+// singleSpaced trims a folded text, and leaves one space between its words.
+func singleSpaced(s string) string {
+	if s = strings.TrimSpace(s); !strings.Contains(s, "  ") && !strings.Contains(s, "\n") {
+		return s
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
+
+// compact returns the letters and digits of a value, with spoken digits as figures.
+func compact(value string) string {
+	text := borrowText(value)
+	defer release(text)
 	var b strings.Builder
+	b.Grow(len(value))
 	for i := range text.Tokens {
 		t := &text.Tokens[i]
 		if digit := spokenDigit(t); digit != 0 && t.Hash != oh {
@@ -90,10 +100,11 @@ func nationalNumber(number, typed string) string {
 	return number
 }
 
-func canonicalEmail(text *detect.Text) string {
-	if strings.Contains(text.String, "@") && !strings.Contains(text.String, " ") {
-		return folded(text.String)
+func canonicalEmail(value string) string {
+	if strings.Contains(value, "@") && !strings.Contains(value, " ") {
+		return folded(value)
 	}
+	text := detect.NewText(value)
 	var b strings.Builder
 	for i, t := range text.Tokens {
 		switch word := folded(text.Slice(i, i+1)); {

@@ -10,6 +10,6 @@ import (
 // distributions have at "madvise". The look-up tables and the session cache otherwise miss the TLB on most reads.
 // The block is never touched, so it takes no memory.
 func useHugePages() {
-	_ = unix.Madvise(make([]byte, 512<<20), unix.MADV_HUGEPAGE) // only speed depends on it
+	_ = unix.Madvise(make([]byte, 256<<20), unix.MADV_HUGEPAGE) // only speed depends on it
 	runtime.GC()
 }

@@ -74,7 +74,7 @@ type TLS struct {
 }
 
 func defaults() *Config {
-	c := &Config{LogLevel: "info", CacheMB: 96, Retention: 90 * 24 * time.Hour, API: api.Defaults(), Auth: auth.Defaults(), LLM: llm.Defaults(), Policy: pipeline.Defaults()}
+	c := &Config{LogLevel: "info", CacheMB: 64, Retention: 90 * 24 * time.Hour, API: api.Defaults(), Auth: auth.Defaults(), LLM: llm.Defaults(), Policy: pipeline.Defaults()}
 	c.HTTP.Addr, c.Kafka.Options = "127.0.0.1:8080", stream.Defaults()
 	return c
 }

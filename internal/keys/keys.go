@@ -35,6 +35,9 @@ func NewKey(secret []byte) Key {
 	return Key{aead}
 }
 
+// Overhead is how much longer Seal makes a text: a nonce and a tag.
+const Overhead = 12 + 16
+
 // Seal appends plain, encrypted and bound to a label that says where it belongs.
 func (k Key) Seal(dst, plain, label []byte) []byte { return k.aead.Seal(dst, nil, plain, label) }
 

@@ -5,7 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -88,7 +90,9 @@ func (s *Store) Append(ctx context.Context, changes engine.Changes) error {
 	var heads, owners headColumns
 	var log logColumns
 	var constraints constraintColumns
-	var plain []byte
+	room := appendRooms.Get().(*appendRoom)
+	defer appendRooms.Put(room)
+	plain, sealed := room.plain, room.sealed[:0]
 	var users, idle []sessionKey
 	now := time.Now()
 	for _, chunk := range changes.Chunks {
@@ -112,13 +116,18 @@ func (s *Store) Append(ctx context.Context, changes engine.Changes) error {
 			constraints.add(h.key, row)
 		}
 		log.keys, log.firsts, log.seqs = append(log.keys, h.key), append(log.firsts, int32(chunk.First)), append(log.seqs, int32(chunk.Seq))
-		log.payloads = append(log.payloads, keys.NewKey(h.secret).Seal(nil, plain, label(h.key, int32(chunk.First))))
+		log.starts = append(log.starts, int32(len(sealed)))
+		sealed = keys.NewKey(h.secret).Seal(slices.Grow(sealed, len(plain)+keys.Overhead), plain, label(h.key, int32(chunk.First)))
+		log.ends = append(log.ends, int32(len(sealed)))
 	}
+	room.plain, room.sealed = plain, sealed
 	// No statement may skip a conflict: the duplicate key is the fence.
 	batch := new(pgx.Batch)
 	batch.Queue(`SELECT weir_fence($1, $2, $3, $4)`, deletionLock, changes.Mark, append(users, log.keys...), idle)
-	batch.Queue(`INSERT INTO session_log (session, first_row, seq, payload) SELECT * FROM unnest($1::uuid[], $2::int[], $3::int[], $4::bytea[])`,
-		log.keys, log.firsts, log.seqs, log.payloads)
+	// The payloads go as one value, which pgx copies once, where it would grow a buffer again and again for a list.
+	batch.Queue(`INSERT INTO session_log (session, first_row, seq, payload) SELECT key, first, seq, substr($6::bytea, start + 1, stop - start)
+		FROM unnest($1::uuid[], $2::int[], $3::int[], $4::int[], $5::int[]) AS chunk (key, first, seq, start, stop)`,
+		log.keys, log.firsts, log.seqs, log.starts, log.ends, sealed)
 	if heads.keys != nil {
 		batch.Queue(`INSERT INTO session_heads (key, tenant, session_id, user_id, wrapped_key, partition)
 			SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bytea[], $6::int[])`,
@@ -142,10 +151,13 @@ func (s *Store) Append(ctx context.Context, changes engine.Changes) error {
 }
 
 type logColumns struct {
-	keys         []sessionKey
-	firsts, seqs []int32
-	payloads     [][]byte
+	keys                       []sessionKey
+	firsts, seqs, starts, ends []int32
 }
+
+type appendRoom struct{ plain, sealed []byte }
+
+var appendRooms = sync.Pool{New: func() any { return new(appendRoom) }}
 
 type headColumns struct {
 	keys                     []sessionKey

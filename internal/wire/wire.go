@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"sync"
 )
 
 // ErrCorrupt reports bytes that are cut short, or that hold a field that this release does not know.
@@ -25,11 +26,16 @@ type Codec struct {
 // A Value can describe itself.
 type Value interface{ Fields(c *Codec) }
 
+var codecs = sync.Pool{New: func() any { return new(Codec) }}
+
 // Append appends the encoding of v.
 func Append(dst []byte, v Value) []byte {
-	c := Codec{out: dst}
+	c := codecs.Get().(*Codec)
+	c.out = dst
 	c.value(v)
-	return c.out
+	dst, c.out = c.out, nil
+	codecs.Put(c)
+	return dst
 }
 
 // Read fills v from the start of src and returns the rest. The strings in v point into src.

@@ -32,9 +32,13 @@ func run() error {
 	ctx, cancel := devstack.WithLauncher(ctx)
 	defer cancel()
 	var cli struct {
-		Stream streamCommand `cmd:"" help:"Compare throughput, latency, CPU and memory on Apache Kafka. Needs Java 17+ and mvn."`
-		Scan   scanCommand   `cmd:"" help:"Compare the CPU cost of processor scan with Presidio's. Needs python3 and micromamba."`
-		Copy   copyCommand   `cmd:"" hidden:""`
+		All      allCommand      `cmd:"" help:"Run scan and stream with every peer, and print each target."`
+		Stream   streamCommand   `cmd:"" help:"Compare throughput, latency, CPU and memory on Apache Kafka. Needs Java 17+ and mvn."`
+		Scan     scanCommand     `cmd:"" help:"Compare the CPU cost of processor scan with Presidio's. Needs python3 and micromamba."`
+		Soak     soakCommand     `cmd:"" help:"Watch resident memory while a million sessions pass."`
+		Shapes   shapesCommand   `cmd:"" help:"Compare the cost a byte of awkward inputs with the usual, through each interface."`
+		Sessions sessionsCommand `cmd:"" help:"Time each HTTP request on short and long sessions."`
+		Copy     copyCommand     `cmd:"" hidden:""`
 	}
 	err := kong.Parse(&cli, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil))).Run()
 	if ctx.Err() != nil {

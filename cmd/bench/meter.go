@@ -19,9 +19,10 @@ const patience = 90 * time.Second
 
 // A meter reads one run's committed records, and times the processes that make them.
 type meter struct {
-	client    *kgo.Client
-	processes map[string]int
-	seen      []bool // by event number
+	client *kgo.Client
+	*running
+	total int    // records so far
+	seen  []bool // by event number
 }
 
 // A tally sums up the records of one phase.
@@ -51,12 +52,23 @@ func (m *meter) measure(ctx context.Context, n int, paced bool) (figures, error)
 			warm, warmRecords = takeSnapshot(), t.records
 		}
 	}
+	last := time.Now()
+	m.total += n
+	if err := m.awaitAudit(ctx, m.total); err != nil {
+		return nil, fmt.Errorf("wait for the audit rows: %w", err)
+	}
 	result, end := t.figures(), takeSnapshot()
-	for name, pid := range m.processes {
-		result[name+peakMemory] = end.peakMB(pid)
+	for name, pids := range m.processes {
+		for _, pid := range pids {
+			result[name+peakMemory] += end.peakMB(pid)
+		}
+	}
+	if m.stack != nil {
+		result[auditDelay] = end.at.Sub(last).Seconds()
 	}
 	if n > warmRecords {
-		m.addRates(result, warm, end, float64(n-warmRecords))
+		m.addCosts(result, warm, end, float64(n-warmRecords))
+		result[rate] = float64(n-warmRecords) / last.Sub(warm.at).Seconds()
 	}
 	return result, nil
 }
@@ -104,17 +116,18 @@ func (t *tally) figures() figures {
 	return result
 }
 
-func (m *meter) addRates(result figures, from, to snapshot, events float64) {
+func (m *meter) addCosts(result figures, from, to snapshot, events float64) {
 	driver := to.cpu[os.Getpid()] - from.cpu[os.Getpid()]
 	others := to.busy - from.busy - driver
-	for name, pid := range m.processes {
-		used := to.familyCPU(pid) - from.familyCPU(pid)
+	for name, pids := range m.processes {
+		used := to.familyCPU(pids...) - from.familyCPU(pids...)
 		others -= used
 		result[name+cpuPerEvent] = micros(used) / events
 	}
 	seconds := to.at.Sub(from.at).Seconds()
 	result["driver"+cpuPerEvent] = micros(driver) / events
-	result[rate], result[otherLoad] = events/seconds, max(0, others.Seconds()/seconds)
+	result[otherLoad] = max(0, others.Seconds()/seconds)
+	result["machine"+cpuPerEvent] = micros(to.busy-from.busy-others) / events
 	if cost := result["processor"+cpuPerEvent]; cost > 0 {
 		result[efficiency] = 1e6 / cost
 	}

@@ -13,16 +13,21 @@ import (
 type peer struct {
 	commandLine func(to route, dir string) []string
 	databases   bool
+	instances   int
 }
 
 func (c *streamCommand) build(ctx context.Context, w workspace, name string) (peer, error) {
 	switch name {
-	case "weir":
-		argv, err := c.Subject.commandLine(ctx, w, "run")
-		return peer{commandLine: func(route, string) []string { return argv }, databases: true}, err
+	case "weir", "lean", "weir2", "weir4":
+		subject, instances := c.Subject, max(1, map[string]int{"weir2": 2, "weir4": 4}[name])
+		if name == "lean" {
+			subject.Config = filepath.Join(w.checkout, "bench", "lean.yaml")
+		}
+		argv, err := subject.commandLine(ctx, w, "run")
+		return peer{commandLine: func(route, string) []string { return argv }, databases: true, instances: instances}, err
 	case "copy":
 		self, err := os.Executable()
-		return peer{commandLine: func(route, string) []string { return []string{self, "copy"} }}, err
+		return peer{instances: 1, commandLine: func(route, string) []string { return []string{self, "copy"} }}, err
 	default:
 		return buildStreams(ctx, w, c.Streams)
 	}
@@ -36,7 +41,7 @@ func buildStreams(ctx context.Context, w workspace, settings []string) (peer, er
 	if err := mvn.Run(); err != nil {
 		return peer{}, fmt.Errorf("build the Kafka Streams peer: %w", err)
 	}
-	return peer{commandLine: func(to route, dir string) []string {
+	return peer{instances: 1, commandLine: func(to route, dir string) []string {
 		return append([]string{
 			"java", "-Xmx1g", "-XX:+UseParallelGC",
 			"-Djava.io.tmpdir=" + dir, // RocksDB unpacks its library there

@@ -26,7 +26,7 @@ func command(ctx context.Context, argv ...string) *exec.Cmd {
 
 // serve starts a child that should run until stop, which waits for it. If it ends sooner, died is called.
 func serve(ctx context.Context, dir string, argv, env []string, died func(error)) (pid int, stop func(), err error) {
-	log, err := os.Create(filepath.Join(dir, "log"))
+	log, err := os.OpenFile(filepath.Join(dir, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return 0, nil, err
 	}

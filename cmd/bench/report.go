@@ -21,6 +21,8 @@ const (
 	p50        = "p50 publish to record, ms"
 	p99        = "p99 publish to record, ms"
 	recordSize = "mean record, bytes"
+	startUp    = "start to ready, ms"
+	auditDelay = "last record to last audit row, s"
 	repeats    = "repeats, worst run"
 	otherLoad  = "other processes, cores, worst run"
 
@@ -33,11 +35,11 @@ const (
 func rowNames() []string {
 	names := []string{rate, efficiency, p50, p99}
 	for _, suffix := range []string{cpuPerEvent, peakMemory} {
-		for _, process := range []string{"processor", "broker", "postgres", "clickhouse", "driver"} {
+		for _, process := range []string{"processor", "broker", "postgres", "clickhouse", "driver", "machine"} {
 			names = append(names, process+suffix)
 		}
 	}
-	names = append(names, recordSize)
+	names = append(names, startUp, auditDelay, recordSize)
 	for _, decision := range []string{"allow", "sanitize", "review", "block", "reject", "duplicate"} {
 		names = append(names, decision+share)
 	}
@@ -51,7 +53,7 @@ func printPhase(title string, peers []string, runs map[string][]figures) {
 	for _, peer := range peers {
 		header = append(header, peer)
 	}
-	for _, pair := range [][2]string{{"weir", "streams"}, {"copy", "streams"}, {"weir", "copy"}} {
+	for _, pair := range [][2]string{{"weir", "streams"}, {"lean", "streams"}, {"weir", "copy"}} {
 		if slices.Contains(peers, pair[0]) && slices.Contains(peers, pair[1]) {
 			ratios, header = append(ratios, pair), append(header, pair[0]+"/"+pair[1])
 		}

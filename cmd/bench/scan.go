@@ -32,32 +32,32 @@ func (c *scanCommand) Validate() error {
 }
 
 func (c *scanCommand) Run(ctx context.Context) error {
-	corpus, err := readCorpus(c.Subject.Corpus)
-	if err != nil {
+	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+		_, err := c.measure(ctx, w, corpus)
 		return err
-	}
-	w, err := newWorkspace(ctx)
-	if err != nil {
-		return err
-	}
-	defer w.remove()
+	})
+}
+
+// measure prints the table, and returns the CPU seconds an event of Weir and of each Python stage, with scan's
+// "start-up" in seconds and the "cores" that it kept busy.
+func (c *scanCommand) measure(ctx context.Context, w workspace, corpus []conversation) (map[string]float64, error) {
 	argv, err := c.Subject.commandLine(ctx, w, "scan")
 	if err != nil {
-		return err
+		return nil, err
 	}
 	path := filepath.Join(w.scratch, "events.jsonl")
 	events, err := writeEvents(path, corpus)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	progress("scanning %d events", events)
 	startWall, startCPU, err := c.timeScan(ctx, append(argv, "--text", "Hello."), 1)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	wall, cpu, err := c.timeScan(ctx, append(argv, path), events)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	wall, cpu = wall-startWall, cpu-startCPU
 	cost := cpu / float64(events)
@@ -66,9 +66,9 @@ func (c *scanCommand) Run(ctx context.Context) error {
 
 	stages, err := c.timePython(ctx, w, path, events)
 	if err != nil {
-		return fmt.Errorf("time the Python peer: %w", err)
+		return nil, fmt.Errorf("time the Python peer: %w", err)
 	}
-	stages["weir"] = cost
+	stages["weir"], stages["start-up"], stages["cores"] = cost, startWall, cpu/wall
 	if c.Stack && c.Sample > 0 {
 		stages["stack"] = stages["presidio"] + stages["guard"] + stages["trim"]
 	}
@@ -79,7 +79,7 @@ func (c *scanCommand) Run(ctx context.Context) error {
 		}
 	}
 	printTable(table.Row{"Start-up apart", "CPU, µs/event", "times Weir's"}, rows)
-	return nil
+	return stages, nil
 }
 
 // writeEvents writes every conversation once, so no cache gains from a repeat.

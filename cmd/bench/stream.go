@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -15,7 +13,7 @@ import (
 
 type streamCommand struct {
 	Subject subject  `embed:""`
-	Peers   []string `default:"weir,streams,copy" enum:"weir,streams,copy" help:"Which of weir, streams and copy to run."`
+	Peers   []string `default:"weir,lean,streams,copy" enum:"weir,lean,streams,copy,weir2,weir4" help:"Which to run: weir, lean (Weir with only the Streams peer's work), streams, copy, and weir2 or weir4 (so many instances)."`
 	Events  int      `default:"1200000" help:"Events in the backlog. A short one leaves the JVM cold, which flatters Weir."`
 	Seconds int      `default:"20" help:"Length of the paced phase, at 1,000 events/s; 0 skips it."`
 	Runs    int      `default:"3" help:"Runs of each peer; the tables give medians."`
@@ -33,41 +31,37 @@ func (c *streamCommand) Validate() error {
 }
 
 func (c *streamCommand) Run(ctx context.Context) error {
-	corpus, err := readCorpus(c.Subject.Corpus)
-	if err != nil {
+	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+		_, _, err := c.measure(ctx, w, corpus)
 		return err
-	}
-	w, err := newWorkspace(ctx)
-	if err != nil {
-		return err
-	}
-	defer w.remove()
+	})
+}
+
+// measure prints the tables, and returns each peer's runs of the two phases.
+func (c *streamCommand) measure(ctx context.Context, w workspace, corpus []conversation) (drains, paces map[string][]figures, err error) {
 	peers := map[string]peer{}
 	for _, name := range c.Peers {
 		if peers[name], err = c.build(ctx, w, name); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 	kafka, err := startBroker(ctx, w)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	defer kafka.stop()
 
-	drains, paces := map[string][]figures{}, map[string][]figures{}
+	drains, paces = map[string][]figures{}, map[string][]figures{}
 	for run := 1; run <= c.Runs; run++ {
 		for _, name := range c.Peers { // taking turns spreads the machine's drift over all peers
-			id := fmt.Sprintf("%s-%d", name, run)
-			t := trial{
-				peer: peers[name], route: newRoute(kafka.addr, id), dir: filepath.Join(w.scratch, id), brokerPID: kafka.pid,
-				traffic: newTraffic(corpus), backlog: c.Events, paced: c.Seconds * int(time.Second/pace),
-			}
+			t := newTrial(w, kafka, peers[name], fmt.Sprintf("%s-%d", name, run))
+			t.traffic, t.backlog, t.paced = newTraffic(corpus), c.Events, c.Seconds*int(time.Second/pace)
 			progress("%s, run %d of %d", name, run, c.Runs)
 			drain, paced, err := t.run(ctx)
-			if err := errors.Join(withLog(err, t.dir), os.RemoveAll(t.dir)); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
+			if err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", name, err)
 			}
-			progress("  %s events/s, p99 %s ms", number(summarize([]figures{drain}, rate)), number(summarize([]figures{paced}, p99)))
+			progress("  %s events/s, %s µs of CPU, p99 %s ms", number(drain[rate]), number(drain["processor"+cpuPerEvent]), number(paced[p99]))
 			drains[name], paces[name] = append(drains[name], drain), append(paces[name], paced)
 		}
 	}
@@ -77,5 +71,5 @@ func (c *streamCommand) Run(ctx context.Context) error {
 	if c.Seconds > 0 {
 		printPhase(fmt.Sprintf("%d s at 1,000 events/s", c.Seconds), c.Peers, paces)
 	}
-	return nil
+	return drains, paces, nil
 }

@@ -50,9 +50,9 @@ func (s snapshot) family(pid int) []int {
 	return pids
 }
 
-func (s snapshot) familyCPU(pid int) (total time.Duration) {
-	for _, member := range s.family(pid) {
-		total += s.cpu[member]
+func (s snapshot) familyCPU(pids ...int) (total time.Duration) {
+	for _, pid := range pids {
+		total += s.cpu[pid] + s.familyCPU(s.children[pid]...)
 	}
 	return total
 }

@@ -27,11 +27,43 @@ func (s subject) commandLine(ctx context.Context, w workspace, subcommand string
 		return argv, nil
 	}
 	argv[0] = filepath.Join(w.scratch, "processor")
+	if _, err := os.Stat(argv[0]); err == nil {
+		return argv, nil
+	}
 	progress("building the processor")
 	if err := command(ctx, "go", "-C", w.checkout, "build", "-o", argv[0], "./cmd/processor").Run(); err != nil {
 		return nil, fmt.Errorf("build the processor: %w", err)
 	}
 	return argv, nil
+}
+
+// within calls work with the corpus and a new workspace.
+func (s subject) within(ctx context.Context, work func(workspace, []conversation) error) error {
+	corpus, err := readCorpus(s.Corpus)
+	if err != nil {
+		return err
+	}
+	w, err := newWorkspace(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.remove()
+	return work(w, corpus)
+}
+
+// serving calls work with one instance of Weir that runs on Apache Kafka.
+func (s subject) serving(ctx context.Context, w workspace, work func(context.Context, trial, *running) error) error {
+	weir, err := (&streamCommand{Subject: s}).build(ctx, w, "weir")
+	if err != nil {
+		return err
+	}
+	kafka, err := startBroker(ctx, w)
+	if err != nil {
+		return err
+	}
+	defer kafka.stop()
+	t := newTrial(w, kafka, weir, "weir")
+	return t.with(ctx, func(ctx context.Context, r *running) error { return work(ctx, t, r) })
 }
 
 // A workspace is the checkout, and a temporary folder for all that a benchmark writes.

@@ -12,11 +12,9 @@ type Sentence struct{ From, To int }
 // Sentences appends the sentences of a text. A very long one is cut into pieces, which a window of two joins again.
 func Sentences(out []Sentence, tokens []detect.Token) []Sentence {
 	const shortest, longest = 3, 56 // tokens
-	from := 0
-	for i := 1; i <= len(tokens); i++ {
-		if i == len(tokens) || i-from >= longest || i-from >= shortest && phrase.StartsSentence(tokens, i) {
-			out, from = append(out, Sentence{from, i}), i
-		}
+	for from := 0; from < len(tokens); {
+		to := phrase.SentenceEnd(tokens[:min(len(tokens), from+longest)], from+shortest-1)
+		out, from = append(out, Sentence{from, to}), to
 	}
 	return out
 }

@@ -3,7 +3,6 @@ package nn
 import (
 	"encoding/binary"
 	"math"
-	"sync/atomic"
 )
 
 // A Frozen is a trained Net in 16-bit integers. That doubles the multiplications in an instruction, and gives the
@@ -12,12 +11,10 @@ type Frozen struct {
 	project     layer
 	convs, head []layer
 	table       string
-	// unit is the size of a value of 1. Values saturate at about ±64, several times what a trained net reaches.
+	// unit is the size of a value of 1. Values saturate at about ±64, about twice what any built-in net reaches.
 	unit float32
 
-	// vectors and projected are set by Keep.
-	vectors   string
-	projected []atomic.Pointer[[]int16]
+	kept *kept
 }
 
 const (
@@ -74,29 +71,6 @@ func (l *layer) place(in, column int) int {
 // Float returns the number that a value stands for.
 func (f *Frozen) Float(value int16) float32 { return float32(value) * f.unit }
 
-// pageRows is how many kept vectors are projected together, the first time that one of them is needed.
-const pageRows = 32
-
-// Keep makes f project each of a list of vectors only once. Items must then name theirs by Word. Call it before any
-// other use of f.
-func (f *Frozen) Keep(vectors string) *Frozen {
-	f.vectors, f.projected = vectors, make([]atomic.Pointer[[]int16], len(vectors)/(2*Block)/pageRows+1)
-	return f
-}
-
-func (f *Frozen) projectPage(w *Work, page int) *[]int16 {
-	var items [pageRows]Item
-	for i := range items {
-		if end := (page*pageRows + i) * 2 * Block; 0 < end && end <= len(f.vectors) {
-			items[i].Vectors = [2]string{f.vectors[end-2*Block : end-Block], f.vectors[end-Block : end]}
-		}
-	}
-	values := make([]int16, pageRows*f.project.width)
-	f.projectItems(w, values, items[:])
-	f.projected[page].Store(&values)
-	return &values
-}
-
 func (f *Frozen) projectItems(w *Work, out []int16, items []Item) {
 	w.inputs = Resize(w.inputs, len(items)*2*Block)
 	widen(w.inputs, items)
@@ -109,20 +83,19 @@ type Work struct{ inputs, layers, encoded, head []int16 }
 // embed sets out to the first layer's values.
 func (f *Frozen) embed(w *Work, out []int16, items []Item) {
 	width := f.project.width
-	prefetchRows(f.table, items, width)
-	if f.projected == nil {
+	if f.kept == nil {
+		prefetchRows(nil, f.table, items, width)
 		f.projectItems(w, out, items)
-	} else {
-		for i := range items {
-			word := int(items[i].Word)
-			page := f.projected[word/pageRows].Load()
-			if page == nil {
-				page = f.projectPage(w, word/pageRows)
-			}
-			copy(out[i*width:][:width], (*page)[word%pageRows*width:])
+		addRows(out, nil, f.table, items, width)
+		return
+	}
+	prefetchRows(f.kept.projections, f.table, items, width)
+	for i := range items {
+		if page := items[i].Word / pageRows; !f.kept.ready[page].Load() {
+			f.projectPage(w, int(page))
 		}
 	}
-	addRows(out, f.table, items, width)
+	addRows(out, f.kept.projections, f.table, items, width)
 }
 
 // Encode returns a row of values for each item, in the memory of out. There must be an item.

@@ -81,21 +81,24 @@ func widen(out []int16, items []Item) {
 }
 
 // prefetchRows asks for the items' rarest rows ahead of their use, so that their cache misses overlap.
-func prefetchRows(table string, items []Item, width int) {
+func prefetchRows(words []int16, table string, items []Item, width int) {
 	if vectors {
-		prefetchVector(table, items, width)
+		prefetchVector(words, table, items, width)
 	}
 }
 
-// addRows adds each item's rows of the table to its row of out.
-func addRows(out []int16, table string, items []Item, width int) {
+// addRows adds each item's rows of the table to its row of out; or, given words, sets it to those and its word's row.
+func addRows(out, words []int16, table string, items []Item, width int) {
 	if _ = out[len(items)*width-1]; vectors {
 		for column := 0; column < width; column += Block {
-			addRowsVector(&out[column], table, items, width, column)
+			addRowsVector(&out[column], words, table, items, width, column)
 		}
 		return
 	}
 	for i := range items {
+		if words != nil {
+			copy(out[i*width:][:width], words[int(items[i].Word)*width:])
+		}
 		for column := range width {
 			var sum int32
 			for _, hash := range items[i].Rows {

@@ -100,17 +100,22 @@ item:
 // An embedded file has no alignment, so a row may lie across two cache lines.
 #define FETCH(n) ROW(n); PREFETCHT0 (AX); PREFETCHT0 -1(AX)(R10*1)
 
-TEXT ·prefetchVector(SB), NOSPLIT, $0-48
-	MOVQ table_base+0(FP), BX
-	MOVQ table_len+8(FP), R9
-	MOVQ items_base+16(FP), SI
-	MOVQ items_len+24(FP), CX
-	MOVQ width+40(FP), R10
-	DECQ R9
+// WORD_ROW leaves the address of an item's word in AX, or what it held if there are no words.
+#define WORD_ROW MOVL Item_Word(SI), DX; IMULQ R10, DX; LEAQ (R11)(DX*2), DX; TESTQ R12, R12; CMOVQNE DX, AX
+
+#define ARGUMENTS(words, count, table, size, items, n, width) MOVQ words, R11; MOVQ count, R12; MOVQ table, BX; MOVQ size, R9; \
+	MOVQ items, SI; MOVQ n, CX; MOVQ width, R10; DECQ R9
+
+TEXT ·prefetchVector(SB), NOSPLIT, $0-72
+	ARGUMENTS(words_base+0(FP), words_len+8(FP), table_base+24(FP), table_len+32(FP), items_base+40(FP), items_len+48(FP), width+64(FP))
 
 item:
 	FETCH(0)
 	FETCH(1)
+	MOVQ Item_Vectors(SI), AX
+	WORD_ROW
+	PREFETCHT0 (AX)
+	PREFETCHT0 -1(AX)(R10*2)
 	ADDQ $Item__size, SI
 	DECQ CX
 	JG   item
@@ -119,23 +124,22 @@ item:
 #define READ(n, a, b) ROW(n); TESTL DX, DX; CMOVQEQ R8, AX; VPMOVSXBW (AX), a; VPMOVSXBW 16(AX), b
 #define ADD(n) READ(n, Y2, Y3); VPADDW Y2, Y0, Y0; VPADDW Y3, Y1, Y1
 
-TEXT ·addRowsVector(SB), NOSPLIT, $0-64
+TEXT ·addRowsVector(SB), NOSPLIT, $0-88
+	ARGUMENTS(words_base+8(FP), words_len+16(FP), table_base+32(FP), table_len+40(FP), items_base+48(FP), items_len+56(FP), width+72(FP))
 	MOVQ out+0(FP), DI
-	MOVQ table_base+8(FP), BX
-	MOVQ table_len+16(FP), R9
-	MOVQ items_base+24(FP), SI
-	MOVQ items_len+32(FP), CX
-	MOVQ width+48(FP), R10
-	ADDQ column+56(FP), BX
-	DECQ R9
+	MOVQ column+80(FP), AX
+	ADDQ AX, BX
+	LEAQ (R11)(AX*2), R11
 	LEAQ ·zeros(SB), R8
 
 item:
 	READ(0, Y0, Y1); ADD(1); ADD(2); ADD(3); ADD(4)
 	VPSLLW  $const_byteShift, Y0, Y0
 	VPSLLW  $const_byteShift, Y1, Y1
-	VPADDSW (DI), Y0, Y0
-	VPADDSW 32(DI), Y1, Y1
+	MOVQ    DI, AX
+	WORD_ROW
+	VPADDSW (AX), Y0, Y0
+	VPADDSW 32(AX), Y1, Y1
 	VMOVDQU Y0, (DI)
 	VMOVDQU Y1, 32(DI)
 	LEAQ    (DI)(R10*2), DI

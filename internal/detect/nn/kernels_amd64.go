@@ -26,10 +26,10 @@ func multiplyVector(p *product)
 func widenVector(out *int16, items []Item)
 
 //go:noescape
-func prefetchVector(table string, items []Item, width int)
+func prefetchVector(words []int16, table string, items []Item, width int)
 
 //go:noescape
-func addRowsVector(out *int16, table string, items []Item, width, column int)
+func addRowsVector(out *int16, words []int16, table string, items []Item, width, column int)
 
 //go:noescape
 func poolVector(out, x *int16, rows, width int, share float32)

@@ -12,8 +12,8 @@ func poolBlock(_, _, _ *float32, _, _ int)            {}
 
 func prefetch(_, _, _, _ *byte) {}
 
-func multiplyVector(*product)                        {}
-func widenVector(*int16, []Item)                     {}
-func prefetchVector(string, []Item, int)             {}
-func addRowsVector(*int16, string, []Item, int, int) {}
-func poolVector(_, _ *int16, _, _ int, _ float32)    {}
+func multiplyVector(*product)                                 {}
+func widenVector(*int16, []Item)                              {}
+func prefetchVector([]int16, string, []Item, int)             {}
+func addRowsVector(*int16, []int16, string, []Item, int, int) {}
+func poolVector(_, _ *int16, _, _ int, _ float32)             {}

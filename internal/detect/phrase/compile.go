@@ -10,28 +10,46 @@ import (
 
 // A term is a set of phrases and signs, any one of which fills a place in a pattern.
 type term struct {
-	id      int32
-	entries []int32
-	signs   sign
+	kinds []uint64 // a bit for each kind of phrase that fills it
+	signs sign
 }
 
+func (t *term) has(k kind) bool { return t.kinds[k/64]>>(k%64)&1 != 0 }
+
 type compiler struct {
-	set     *Set
 	classes Classes
 	members map[string][]sequence // expanded classes; nil while one is being expanded
 	terms   map[string]*term      // by source, so that rules share them
-	entries map[uint64]int32      // by the hash of the phrase
+
+	phrases  []spelling
+	known    map[uint64]int // by the hash of a phrase or of its beginning: 1 + its index in phrases, or 0
+	lineages []lineage
 }
 
-func (c *compiler) add(index int, rule Rule) error {
+// A spelling is a phrase, and the index of the lineage of the terms that it fills.
+type spelling struct {
+	hashes  []uint64
+	lineage int
+}
+
+// A lineage is a list of terms: those of its parent and one more. The first lineage is the empty list.
+type lineage struct {
+	parent int
+	term   *term
+	kind   kind
+}
+
+func (c *compiler) program(rule Rule) (program, error) {
 	steps, err := c.steps(rule.Pattern)
 	if err != nil {
-		return err
+		return program{}, err
+	}
+	if !slices.ContainsFunc(steps, step.gates) {
+		err = errors.New("the pattern needs a required term made of words, without ^, $ or #")
 	}
 	unless, unlessErr := c.exceptions(rule.Unless)
 	unlessSentence, sentenceErr := c.exceptions(rule.UnlessSentence)
-	c.set.rules[index] = program{steps, unless, unlessSentence}
-	return errors.Join(c.gate(index, steps), unlessErr, sentenceErr)
+	return program{steps, unless, unlessSentence}, errors.Join(err, unlessErr, sentenceErr)
 }
 
 func (c *compiler) exceptions(patterns []string) ([][]step, error) {
@@ -45,53 +63,85 @@ func (c *compiler) exceptions(patterns []string) ([][]step, error) {
 	return all, nil
 }
 
-// gate makes the rule wait for its last required terms: patterns tend to open with common words.
-func (c *compiler) gate(index int, steps []step) error {
-	block, bit, used := index/64, uint64(1)<<(index%64), 0
-	for _, s := range slices.Backward(steps) {
-		if s.optional || s.signs != 0 || used == gateTerms {
-			continue
-		}
-		for _, i := range s.entries {
-			e := &c.set.entries[i]
-			if e.gates == nil {
-				e.gates = make([]gate, len(c.set.waived))
-			}
-			e.gates[block][used] |= bit
-		}
-		used++
-	}
-	if used == 0 {
-		return errors.New("the pattern needs a required term made of words, without ^, $ or #")
-	}
-	for ; used < gateTerms; used++ {
-		c.set.waived[block][used] |= bit
-	}
-	return nil
-}
-
 func (c *compiler) term(source string, alternatives []sequence) *term {
-	t := &term{id: int32(len(c.terms))}
+	t := new(term)
 	c.terms[source] = t
-	var tokens []detect.Token
+	children := map[int]int{}
 	for _, alternative := range alternatives {
 		if t.signs |= alternative.sign; len(alternative.hashes) == 0 {
 			continue
 		}
-		var key uint64
-		tokens = tokens[:0]
-		for _, hash := range alternative.hashes {
-			key, tokens = detect.Mix(key, hash), append(tokens, detect.Token{Hash: hash})
+		p := c.spelling(alternative.hashes)
+		if c.lineages[p.lineage].term == t {
+			continue
 		}
-		i, known := c.entries[key]
-		if !known {
-			i = int32(len(c.set.entries))
-			c.entries[key], c.set.entries = i, append(c.set.entries, entry{})
-			c.set.dictionary.AddTokens(tokens, i)
+		if children[p.lineage] == 0 {
+			children[p.lineage], c.lineages = len(c.lineages), append(c.lineages, lineage{parent: p.lineage, term: t})
 		}
-		if e := &c.set.entries[i]; !slices.Contains(e.terms, t.id) {
-			e.terms, t.entries = append(e.terms, t.id), append(t.entries, i)
-		}
+		p.lineage = children[p.lineage]
 	}
 	return t
+}
+
+func (c *compiler) spelling(hashes []uint64) *spelling {
+	var key uint64
+	for _, hash := range hashes {
+		key = detect.Mix(key, hash)
+		c.known[key] += 0 // a beginning needs a slot too
+	}
+	if c.known[key] == 0 {
+		c.phrases = append(c.phrases, spelling{hashes: hashes})
+		c.known[key] = len(c.phrases)
+	}
+	return &c.phrases[c.known[key]-1]
+}
+
+// link numbers the kinds of phrase, and builds the index and the gates from them.
+func (c *compiler) link(rules []program) *Set {
+	set, kinds := &Set{rules: rules, index: newIndex(len(c.known))}, kind(1)
+	for _, p := range c.phrases {
+		l := &c.lineages[p.lineage]
+		if l.kind == 0 {
+			l.kind, kinds = kinds, kinds+1
+		}
+		set.index.add(p.hashes, l.kind)
+	}
+	for _, t := range c.terms {
+		t.kinds = make([]uint64, kinds/64+1)
+	}
+	for _, own := range c.lineages {
+		for l := own; own.kind != 0 && l.term != nil; l = c.lineages[l.parent] {
+			l.term.kinds[own.kind/64] |= 1 << (own.kind % 64)
+		}
+	}
+	for block := range slices.Chunk(rules, 64) {
+		set.gates = append(set.gates, gatesOf(block, kinds))
+	}
+	return set
+}
+
+// gates reports whether a sentence without the step's words cannot match.
+func (s step) gates() bool { return !s.optional && s.signs == 0 }
+
+// gatesOf makes each rule wait for its last required terms: patterns tend to open with common words.
+func gatesOf(rules []program, kinds kind) []gate {
+	gates := make([]gate, kinds)
+	for i, rule := range rules {
+		used := 0
+		for _, s := range slices.Backward(rule.steps) {
+			if !s.gates() || used == gateTerms {
+				continue
+			}
+			for k := range kinds {
+				if s.has(k) {
+					gates[k][used] |= 1 << i
+				}
+			}
+			used++
+		}
+		for ; used < gateTerms; used++ {
+			gates[0][used] |= 1 << i
+		}
+	}
+	return gates
 }

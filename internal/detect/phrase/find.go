@@ -8,9 +8,6 @@ import (
 	"weir/internal/detect"
 )
 
-// A hit is an occurrence of a dictionary phrase.
-type hit struct{ from, to, entry int32 }
-
 // A span is a run of tokens that matches a term, or the first steps of a pattern.
 type span struct {
 	from, to int32
@@ -23,7 +20,6 @@ type search struct {
 	tokens   []detect.Token
 	from, to int32 // the sentence
 	hits     []hit
-	open     []gate
 	barred   []bool // by token of the sentence
 
 	places, reached, next, found []span
@@ -37,24 +33,14 @@ func (s *Set) Find(text *detect.Text, out []Match) []Match {
 	}
 	w, _ := s.searches.Get().(*search)
 	if w == nil {
-		w = &search{Set: s, open: slices.Clone(s.waived)}
+		w = &search{Set: s}
 	}
-	tokens := text.Tokens
-	w.tokens, w.from = tokens, 0
-	for i := range tokens {
-		if i > 0 && (tokens[i-1].Kind == detect.Punct || tokens[i].Is(detect.LineBefore)) && StartsSentence(tokens, i) {
-			out = w.endSentence(i, out)
-		}
-		for end, values := range s.dictionary.At(tokens, i) {
-			w.hits = append(w.hits, hit{int32(i), int32(end), values[0]})
-			gates := s.entries[values[0]].gates
-			for block := range gates {
-				open, g := &w.open[block], &gates[block]
-				open[0], open[1], open[2], open[3] = open[0]|g[0], open[1]|g[1], open[2]|g[2], open[3]|g[3]
-			}
-		}
+	w.tokens = text.Tokens
+	for from, to := 0, 0; from < len(w.tokens); from = to {
+		to = SentenceEnd(w.tokens, from)
+		w.from, w.to, w.hits = int32(from), int32(to), s.index.appendHits(w.hits[:0], w.tokens, from, to)
+		out = w.sentence(out)
 	}
-	out = w.endSentence(len(tokens), out)
 	w.tokens = nil
 	s.searches.Put(w)
 	return out
@@ -66,18 +52,18 @@ func (s *Set) Matches(text *detect.Text) bool {
 	return len(s.Find(text, buffer[:0])) > 0
 }
 
-func (w *search) endSentence(to int, out []Match) []Match {
-	w.to = int32(to)
-	if len(w.hits) > 0 {
-		for block := range w.open {
-			g := &w.open[block]
-			for rules := g[0] & g[1] & g[2] & g[3]; rules != 0; rules &= rules - 1 {
-				out = w.try(block*64+bits.TrailingZeros64(rules), out)
-			}
+// sentence tries the rules whose gates the hits open.
+func (w *search) sentence(out []Match) []Match {
+	for block, gates := range w.gates {
+		a, b, c, d := gates[0][0], gates[0][1], gates[0][2], gates[0][3]
+		for _, h := range w.hits {
+			g := &gates[h.kind]
+			a, b, c, d = a|g[0], b|g[1], c|g[2], d|g[3]
 		}
-		copy(w.open, w.waived)
+		for rules := a & b & c & d; rules != 0; rules &= rules - 1 {
+			out = w.try(block*64+bits.TrailingZeros64(rules), out)
+		}
 	}
-	w.from, w.hits = w.to, w.hits[:0]
 	return out
 }
 
@@ -163,7 +149,7 @@ func byEnd(a, b span) int { return cmp.Or(cmp.Compare(a.to, b.to), cmp.Compare(a
 func (w *search) locate(t *term) []span {
 	places := w.places[:0]
 	for _, h := range w.hits {
-		if slices.Contains(w.entries[h.entry].terms, t.id) {
+		if t.has(h.kind) {
 			places = append(places, span{from: h.from, to: h.to})
 		}
 	}

@@ -21,8 +21,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-
-	"weir/internal/detect"
 )
 
 // MaxGap is the largest N in ~N.
@@ -51,11 +49,11 @@ type Match struct {
 
 // A Set is a list of compiled rules. It is safe for concurrent use.
 type Set struct {
-	rules      []program
-	dictionary detect.Dictionary[int32] // the one value of a phrase is its index in entries
-	entries    []entry
-	// waived holds the gate bits that no word has to supply, those of rules with fewer than gateTerms terms.
-	waived   []gate
+	rules []program
+	index index
+	// gates holds, for each 64 rules, what each kind of phrase opens. Kind zero has the bits that no word has to
+	// supply, those of rules with fewer than gateTerms terms.
+	gates    [][]gate
 	searches sync.Pool
 }
 
@@ -71,12 +69,6 @@ type step struct {
 	optional bool
 }
 
-// An entry is what the dictionary knows of a phrase.
-type entry struct {
-	terms []int32
-	gates []gate // nil when the phrase opens none
-}
-
 // A gate covers 64 rules. Bit r of word i says that a sentence holds the i-th required term of rule r.
 type gate [gateTerms]uint64
 
@@ -84,16 +76,12 @@ const gateTerms = 4
 
 // Compile builds a Set. Its error lists every rule that is wrong.
 func Compile(rules []Rule, classes Classes) (*Set, error) {
-	c := compiler{
-		set:     &Set{rules: make([]program, len(rules)), waived: make([]gate, (len(rules)+63)/64)},
-		classes: classes,
-		members: map[string][]sequence{},
-		terms:   map[string]*term{},
-		entries: map[uint64]int32{},
-	}
+	c := compiler{classes: classes, members: map[string][]sequence{}, terms: map[string]*term{}, known: map[uint64]int{}, lineages: []lineage{{}}}
+	programs := make([]program, len(rules))
 	var errs []error
 	for i, rule := range rules {
-		if err := c.add(i, rule); err != nil {
+		var err error
+		if programs[i], err = c.program(rule); err != nil {
 			name := rule.Name
 			if name == "" {
 				name = fmt.Sprint(i + 1)
@@ -104,7 +92,7 @@ func Compile(rules []Rule, classes Classes) (*Set, error) {
 	if errs != nil {
 		return nil, errors.Join(errs...)
 	}
-	return c.set, nil
+	return c.link(programs), nil
 }
 
 // MustCompile is Compile for rules that are part of the program. It panics on an error.

@@ -23,6 +23,16 @@ func StartsSentence(tokens []detect.Token, i int) bool {
 	return false
 }
 
+// SentenceEnd returns the first token after tokens[from] that starts a sentence, or len(tokens).
+func SentenceEnd(tokens []detect.Token, from int) int {
+	for i := from + 1; i < len(tokens); i++ {
+		if (tokens[i-1].Kind == detect.Punct || tokens[i].Is(detect.LineBefore)) && StartsSentence(tokens, i) {
+			return i
+		}
+	}
+	return len(tokens)
+}
+
 // Sentence widens tokens[from:to] to whole sentences, adding at most limit tokens on each side.
 func Sentence(tokens []detect.Token, from, to, limit int) (int, int) {
 	for first := from - limit; from > first && !StartsSentence(tokens, from); {

@@ -123,8 +123,9 @@ func (e *extraction) holdsValue(s span) bool {
 	if s.to-s.from > longest {
 		return false
 	}
-	topic := TopicOf(e.text.Slice(s.from, s.to), "")
-	return topic.any(func(w *term) bool { return w.class == value })
+	r := read(e.text.Slice(s.from, s.to), "")
+	defer r.release()
+	return r.any(func(w *term) bool { return w.class == value })
 }
 
 func (e *extraction) add(s span, matches []phrase.Match, score float32) {
@@ -133,8 +134,9 @@ func (e *extraction) add(s span, matches []phrase.Match, score float32) {
 	}
 	statement := Statement{Text: e.text.Slice(s.from, s.to), Kind: e.kindOf(s, matches), Score: score}
 	if statement.Kind != KindHealth && e.indexOf(matches, withdraws) >= 0 {
-		topic := TopicOf(statement.Text, statement.Kind)
-		statement.Withdraws = topic.onlyWithdraws() || len(topic.terms) == 0
+		r := read(statement.Text, statement.Kind)
+		statement.Withdraws = r.onlyWithdraws() || len(r.terms) == 0
+		r.release()
 	}
 	if e.statements = append(e.statements, statement); len(e.statements) == 4*MaxStatements {
 		e.statements = strongest(e.statements)

@@ -2,6 +2,7 @@ package constraint
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,50 +13,62 @@ import (
 //go:embed lexicon.txt
 var lexiconSource string
 
-// A role is what a phrase does in a statement. Its value is the name that lexicon.txt gives it.
-type role string
+// A role is what a phrase does in a statement.
+type role uint8
 
 const (
-	roleDeterminer role = "determiner" // the next unknown word is probably what the statement is about
-	roleModal      role = "modal"      // what comes before it in its clause is the subject
-	roleLiking     role = "liking"     // tastes add up, where choices replace one another
-	roleSelf       role = "self"
-	rolePronoun    role = "pronoun"
-	rolePerson     role = "person"
+	roleStop       role = iota // says nothing by itself
+	roleDeterminer             // the next unknown word is probably what the statement is about
+	roleModal                  // what comes before it in its clause is the subject
+	roleLiking                 // tastes add up, where choices replace one another
+	roleSelf
+	rolePronoun
+	rolePerson
 
-	roleAnd   role = "and"   // starts the next item of a list
-	roleBreak role = "break" // starts a clause
-	roleSo    role = "so"    // starts a clause that only explains the one before
-	roleAlso  role = "also"  // the statement adds to earlier ones
-	roleHedge role = "hedge" // the statement is too unsure to retire a health fact
+	roleAnd   // starts the next item of a list
+	roleBreak // starts a clause
+	roleSo    // starts a clause that only explains the one before
+	roleAlso  // the statement adds to earlier ones
+	roleHedge // the statement is too unsure to retire a health fact
 
-	roleNot     role = "not"
-	roleDeny    role = "deny" // a negation that can also deny a health fact
-	roleAvoid   role = "avoid"
-	roleAllergy role = "allergy"
-	roleWaive   role = "waive" // a negation that lifts a requirement
-	roleDrop    role = "drop"  // withdraws what its clause mentions
-	roleCured   role = "cured" // the same, for a health fact
-	roleAllow   role = "allow"
-	roleReject  role = "reject" // what follows is the old value
-	roleFrom    role = "from"
-	roleSwitch  role = "switch" // says outright that something is replaced
-	roleCue     role = "cue"    // hints that something has changed
-	roleAny     role = "any"
-	roleUpper   role = "upper"
-	roleLower   role = "lower"
+	roleNot
+	roleDeny // a negation that can also deny a health fact
+	roleAvoid
+	roleAllergy
+	roleWaive // a negation that lifts a requirement
+	roleDrop  // withdraws what its clause mentions
+	roleCured // the same, for a health fact
+	roleAllow
+	roleReject // what follows is the old value
+	roleFrom
+	roleSwitch // says outright that something is replaced
+	roleCue    // hints that something has changed
+	roleAny
+	roleUpper
+	roleLower
 
-	roleValue     role = "value"
-	roleOpen      role = "open"
-	roleNames     role = "names"
-	roleUnit      role = "unit"
-	roleBefore    role = "before"
-	roleNumeral   role = "numeral"
-	roleThing     role = "thing"
-	roleWord      role = "word"
-	roleCondition role = "condition"
-	roleExcludes  role = "excludes"
+	roleValue
+	roleOpen
+	roleNames
+	roleUnit
+	roleBefore
+	roleNumeral
+	roleThing
+	roleWord
+	roleCondition
+	roleExcludes
 )
+
+// roleNamed gives the roles as lexicon.txt spells them.
+var roleNamed = map[string]role{
+	"stop": roleStop, "determiner": roleDeterminer, "modal": roleModal, "liking": roleLiking, "self": roleSelf, "pronoun": rolePronoun,
+	"person": rolePerson, "and": roleAnd, "break": roleBreak, "so": roleSo, "also": roleAlso, "hedge": roleHedge,
+	"not": roleNot, "deny": roleDeny, "avoid": roleAvoid, "allergy": roleAllergy, "waive": roleWaive, "drop": roleDrop,
+	"cured": roleCured, "allow": roleAllow, "reject": roleReject, "from": roleFrom, "switch": roleSwitch, "cue": roleCue,
+	"any": roleAny, "upper": roleUpper, "lower": roleLower, "value": roleValue, "open": roleOpen, "names": roleNames,
+	"unit": roleUnit, "before": roleBefore, "numeral": roleNumeral, "thing": roleThing, "word": roleWord, "condition": roleCondition,
+	"excludes": roleExcludes,
+}
 
 // The slots that the code treats specially. The others exist only in lexicon.txt.
 const (
@@ -90,7 +103,7 @@ var lexicon = sync.OnceValue(func() *vocabulary {
 		if head, groups, ok := strings.Cut(line, ": "); ok && line[0] != '#' {
 			name, slot, _ := strings.Cut(head, " ")
 			for group := range strings.SplitSeq(groups, " | ") {
-				v.add(role(name), slot, strings.Fields(group))
+				v.add(roleNamed[name], slot, strings.Fields(group))
 			}
 		}
 	}
@@ -106,7 +119,7 @@ func (v *vocabulary) add(r role, slot string, phrases []string) {
 		text, s := detect.NewText(strings.ReplaceAll(p, "_", " ")), sense{r, slot, detect.Hash(phrases[0])}
 		v.written.AddTokens(text.Tokens, s)
 		if r.inflects() {
-			v.stemmed.AddTokens(stems(text), s)
+			v.stemmed.AddTokens(appendStems(nil, text), s)
 		}
 	}
 }
@@ -121,11 +134,11 @@ func (r role) inflects() bool {
 	}
 }
 
-// stems returns the tokens of text with the hashes of their stems.
-func stems(text *detect.Text) []detect.Token {
-	tokens := append([]detect.Token(nil), text.Tokens...)
-	for i := range tokens {
-		tokens[i].Hash = search.Stem(text, i)
+// appendStems adds the tokens of text with the hashes of their stems.
+func appendStems(tokens []detect.Token, text *detect.Text) []detect.Token {
+	for i, token := range text.Tokens {
+		token.Hash = search.Stem(text, i)
+		tokens = append(tokens, token)
 	}
 	return tokens
 }
@@ -135,32 +148,27 @@ type lexeme struct {
 	detect.Token     // the first, stemmed
 	size         int // in tokens
 	senses       []sense
+	roles        uint64 // a bit for the role of each sense
 	placeholder  string // its type, if it is one
 }
 
 func (l *lexeme) sense(r role) (sense, bool) {
-	for _, s := range l.senses {
-		if s.role == r {
-			return s, true
-		}
+	if !l.is(r) {
+		return sense{}, false
 	}
-	return sense{}, false
+	return l.senses[slices.IndexFunc(l.senses, func(s sense) bool { return s.role == r })], true
 }
 
-func (l *lexeme) is(r role) bool {
-	_, ok := l.sense(r)
-	return ok
-}
+func (l *lexeme) is(r role) bool { return l.roles&(1<<r) != 0 }
 
 // unknown reports whether l means nothing where no number comes before it, like the 台 of 台灯.
 func (l *lexeme) unknown() bool {
 	return l.senses == nil || l.Kind == detect.Han && l.size == 1 && len(l.senses) == 1 && l.is(roleUnit)
 }
 
-// lex splits text into its longest known phrases.
-func lex(text *detect.Text) []lexeme {
-	v, stemmed := lexicon(), stems(text)
-	lexemes := make([]lexeme, 0, len(stemmed))
+// appendLexemes splits text into its longest known phrases.
+func appendLexemes(lexemes []lexeme, text *detect.Text, stemmed []detect.Token) []lexeme {
+	v := lexicon()
 	for i := 0; i < len(stemmed); {
 		l := lexeme{Token: stemmed[i]}
 		id, end := search.Placeholder(text.Tokens, i)
@@ -171,6 +179,9 @@ func lex(text *detect.Text) []lexeme {
 			if stemEnd, senses := v.stemmed.Longest(stemmed, i); stemEnd > end {
 				end, l.senses = stemEnd, senses
 			}
+		}
+		for i := range l.senses {
+			l.roles |= 1 << l.senses[i].role
 		}
 		l.size = max(1, end-i)
 		lexemes, i = append(lexemes, l), i+l.size

@@ -2,6 +2,7 @@ package constraint
 
 import (
 	"strings"
+	"sync"
 
 	"weir/internal/detect"
 )
@@ -9,6 +10,8 @@ import (
 // A reader turns the lexemes of a statement into terms, in one pass.
 type reader struct {
 	Topic
+	text    detect.Text
+	spare   []detect.Token // as many as text has
 	lexemes []lexeme
 	at      int
 	person  uint64
@@ -36,7 +39,28 @@ type clause struct {
 	bound      int8
 }
 
-func (r *reader) read() {
+var readers = sync.Pool{New: func() any { return new(reader) }}
+
+// read returns a reader that holds the terms and marks of a statement, until it is released.
+func read(text, kind string) *reader {
+	r := readers.Get().(*reader)
+	*r = reader{Topic: Topic{kind: kind, terms: r.terms[:0]}, text: r.text, spare: r.spare, lexemes: r.lexemes, rejected: r.rejected[:0]}
+	// Comparing topics is quadratic in their terms, and an operator's text has no limit of its own.
+	r.text.Reset(text[:min(len(text), 2*MaxBytes)])
+	r.spare = appendStems(r.spare[:0], &r.text)
+	r.lexemes = appendLexemes(r.lexemes[:0], &r.text, r.spare)
+	r.readAll()
+	return r
+}
+
+func (r *reader) release() {
+	r.text.String = ""
+	readers.Put(r)
+}
+
+var nothing = lexeme{Token: detect.Token{Kind: detect.Punct}}
+
+func (r *reader) readAll() {
 	for ; r.at < len(r.lexemes); r.at++ {
 		switch l := &r.lexemes[r.at]; {
 		case r.readNumber():
@@ -67,7 +91,7 @@ func (r *reader) peek(offset int) *lexeme {
 	if i := r.at + offset; i >= 0 && i < len(r.lexemes) {
 		return &r.lexemes[i]
 	}
-	return &lexeme{Token: detect.Token{Kind: detect.Punct}}
+	return &nothing
 }
 
 func (r *reader) add(w term) {

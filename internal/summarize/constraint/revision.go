@@ -1,11 +1,9 @@
 package constraint
 
 import (
-	"slices"
 	"strings"
 
 	"weir/internal/detect"
-	"weir/internal/detect/model"
 	"weir/internal/detect/phrase"
 )
 
@@ -132,21 +130,4 @@ func (r *Revision) lifts(old *Topic, distance Distance) bool {
 	default:
 		return r.shows(retracts) && r.topic.common(old) > 0
 	}
-}
-
-// meaningOf leaves out what a statement asks with, such as "must" and "only", which would make any two alike.
-func meaningOf(tokens []detect.Token, lexemes []lexeme) model.Meaning {
-	content := make([]detect.Token, 0, len(tokens))
-	for i := range lexemes {
-		l := &lexemes[i]
-		if l.placeholder == "" && (l.unknown() || slices.ContainsFunc(l.senses, sense.isContent)) {
-			content = append(content, tokens[:l.size]...)
-		}
-		tokens = tokens[l.size:]
-	}
-	return model.MeaningOf(content)
-}
-
-func (s sense) isContent() bool {
-	return slices.Contains([]role{roleValue, roleOpen, roleNames, roleThing, roleWord, roleCondition, roleUnit}, s.role)
 }

@@ -2,6 +2,7 @@ package constraint
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"weir/internal/detect"
@@ -21,13 +22,9 @@ var abbreviations = hashesOf("dr mr mrs ms prof st vs approx incl g e")
 
 // sentenceEnd returns where the sentence that starts at tokens[from] ends, at the byte limit at the latest.
 func sentenceEnd(tokens []detect.Token, from, limit int) int {
-	for i := from + 1; i < len(tokens); i++ {
-		if int(tokens[i].Start) >= limit {
-			return i
-		}
-		if tokens[i-1].Kind != detect.Punct && !tokens[i].Is(detect.LineBefore) || !phrase.StartsSentence(tokens, i) {
-			continue
-		}
+	// Cutting the tokens first keeps a text of many short fences, and no sentence ends, linear.
+	tokens = tokens[:from+1+sort.Search(len(tokens)-from-1, func(i int) bool { return int(tokens[from+1+i].Start) >= limit })]
+	for i := phrase.SentenceEnd(tokens, from); i < len(tokens); i = phrase.SentenceEnd(tokens, i) {
 		if i < 2 || tokens[i-1].First != '.' || tokens[i].Is(detect.LineBefore) {
 			return i
 		}

@@ -85,18 +85,30 @@ const someone = 1
 
 // TopicOf reads the Text and Kind of a Statement, or of a constraint that an operator wrote.
 func TopicOf(text, kind string) Topic {
-	// Comparing topics is quadratic in their terms, and an operator's text has no limit of its own.
-	parsed := detect.NewText(text[:min(len(text), 2*MaxBytes)])
-	r := reader{Topic: Topic{kind: kind}, lexemes: lex(parsed)}
-	r.read()
-	r.meaning = meaningOf(parsed.Tokens, r.lexemes)
-	for _, token := range parsed.Tokens {
+	r := read(text, kind)
+	defer r.release()
+	t := r.Topic
+	t.terms, t.meaning = slices.Clone(t.terms), r.meaningOfContent()
+	for _, token := range r.text.Tokens {
 		if token.Kind != detect.Punct {
-			r.wording = detect.Mix(r.wording, token.Hash)
+			t.wording = detect.Mix(t.wording, token.Hash)
 		}
 	}
-	r.terms = slices.Clone(r.terms)
-	return r.Topic
+	return t
+}
+
+// meaningOfContent leaves out what a statement asks with, such as "must" and "only", which would make any two alike.
+func (r *reader) meaningOfContent() model.Meaning {
+	const contentRoles = 1<<roleValue | 1<<roleOpen | 1<<roleNames | 1<<roleThing | 1<<roleWord | 1<<roleCondition | 1<<roleUnit
+	tokens, content := r.text.Tokens, r.spare[:0]
+	for i := range r.lexemes {
+		l := &r.lexemes[i]
+		if l.placeholder == "" && (l.unknown() || l.roles&contentRoles != 0) {
+			content = append(content, tokens[:l.size]...)
+		}
+		tokens = tokens[l.size:]
+	}
+	return model.MeaningOf(content)
 }
 
 func (t *Topic) has(marks mark) bool { return t.marks&marks != 0 }

@@ -17,9 +17,6 @@ func addReLUVector(out, base, x []float32)
 func poolBlock(peak, sum, x *float32, rows, width int)
 
 //go:noescape
-func prefetch(a, b, c, d *byte)
-
-//go:noescape
 func multiplyVector(p *product)
 
 //go:noescape

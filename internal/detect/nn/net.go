@@ -1,29 +1,10 @@
-// Package nn is the small convolutional network behind every built-in model: its forward pass, its vector kernels
-// with a portable fallback, and its file. What the inputs mean is package model's business, and training cmd/lab's.
 package nn
 
 import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"unsafe"
 )
-
-// Features is the most table rows that an item adds up.
-const Features = 5
-
-// An Item is one position of a sequence: a word, or a Chinese character.
-type Item struct {
-	// Vectors are two runs of Block signed bytes from the lexicon, either of which may be "".
-	Vectors [2]string
-	// Rows are hashes, each of which picks a row of the table. Zero picks none.
-	Rows [Features]uint32
-	// Word is the place of Vectors, from 1, in the list that a Frozen keeps. Zero stands for no vectors.
-	Word uint32
-}
-
-// vectorUnit is the size of a 1 in Vectors.
-const vectorUnit = 1.0 / 64
 
 // A Dense layer maps In values to len(Bias).
 type Dense struct {
@@ -44,16 +25,14 @@ func (d *Dense) start(out []float32, rows int) {
 	}
 }
 
-// A Net encodes a sequence. Each item is the projection of its vectors plus its table rows. Each convolution then
+// A Net encodes a sequence, in floating point, for training. Each item is the projection of its vectors plus its table rows. Each convolution then
 // adds what it sees in an item and its two neighbours, which are twice as far away in every next one. Head holds
 // the layers that a task puts on top.
 type Net struct {
 	Project Dense
 	Convs   []Dense
 	Head    []Dense
-	// The table is signed bytes times Scale; or, while training, Floats. Its number of rows is a power of two.
-	Table  string
-	Scale  float32
+	// Floats is the table. Its number of rows is a power of two.
 	Floats []float32
 }
 
@@ -61,7 +40,7 @@ type Net struct {
 func (n *Net) Width() int { return len(n.Project.Bias) }
 
 // Row returns where a hash's row starts in the table.
-func (n *Net) Row(hash uint32) int { return int(hash) * n.Width() & (len(n.Table) + len(n.Floats) - 1) }
+func (n *Net) Row(hash uint32) int { return int(hash) * n.Width() & (len(n.Floats) - 1) }
 
 // Margin is how many rows of zeros surround a layer's values, for the widest convolution to read.
 const Margin = 8
@@ -72,12 +51,9 @@ type Pass struct {
 	// Layers holds the values before each convolution and after the last, each between margins. Sums holds each
 	// convolution's result before it is clipped at zero.
 	Layers, Sums [][]float32
-	// Nudge, which only training sets, is added to the first layer's values.
+	// Nudge is added to the first layer's values.
 	Nudge []float32
 }
-
-// Resize returns a buffer of a length, with whatever it held.
-func Resize[T any](buffer []T, length int) []T { return slices.Grow(buffer[:0], length)[:length] }
 
 // Encode returns a row of Width values for each item.
 func (n *Net) Encode(p *Pass, items []Item) []float32 {
@@ -94,7 +70,6 @@ func (n *Net) Encode(p *Pass, items []Item) []float32 {
 		}
 		return p.Layers[i][margin:][:size]
 	}
-	n.fetch(items)
 	p.Inputs = Resize(p.Inputs, rows*2*Block)
 	clear(p.Inputs)
 	for i := range items {
@@ -130,7 +105,7 @@ func (n *Net) Classify(encoded, pooled, hidden []float32) float32 {
 	width := n.Width()
 	copy(pooled, encoded[:width])
 	clear(pooled[width:])
-	Pool(pooled[:width], pooled[width:], encoded)
+	poolFloats(pooled[:width], pooled[width:], encoded)
 	for i := range width {
 		pooled[width+i] *= float32(width) / float32(len(encoded))
 	}
@@ -143,30 +118,16 @@ func (n *Net) Classify(encoded, pooled, hidden []float32) float32 {
 	return logit
 }
 
-// fetch asks for the items' rows ahead of their use, so that their cache misses overlap.
-func (n *Net) fetch(items []Item) {
-	width, mask := n.Width(), len(n.Table)-1
-	for i := 0; i < len(items) && mask > 0; i++ {
-		item := &items[i]
-		prefetch(unsafe.StringData(item.Vectors[0]), unsafe.StringData(item.Vectors[1]),
-			unsafe.StringData(n.Table[int(item.Rows[0])*width&mask:]), unsafe.StringData(n.Table[int(item.Rows[1])*width&mask:]))
-	}
-}
-
 func (n *Net) addRows(out []float32, item *Item) {
 	one := [1]float32{1}
 	for _, hash := range item.Rows {
-		switch {
-		case hash == 0:
-		case n.Floats == nil:
-			AddBytes(out, n.Table[n.Row(hash):], n.Scale)
-		default:
+		if hash != 0 {
 			MulAdd(out, one[:], n.Floats[n.Row(hash):], 1, 1, len(out), 1, 1)
 		}
 	}
 }
 
-// Bytes returns the file of a net that has Floats: its layers as they are, and its table in a byte a value.
+// Bytes returns the net's file: its layers as they are, and its table in a byte a value.
 func (n *Net) Bytes() []byte {
 	var largest float32
 	for _, value := range n.Floats {
@@ -183,26 +144,3 @@ func (n *Net) Bytes() []byte {
 	}
 	return out
 }
-
-// Load reads what Bytes wrote. The table is used where it lies, so start-up does not touch it.
-func Load(file string) *Net {
-	word := func() uint32 {
-		value := binary.LittleEndian.Uint32([]byte(file[:4]))
-		file = file[4:]
-		return value
-	}
-	convs, head, scale := int(word()), int(word()), math.Float32frombits(word())
-	layers := make([]Dense, 1+convs+head)
-	for i := range layers {
-		in, out := int(word()), int(word())
-		values := make([]float32, (in+1)*out)
-		for j := range values {
-			values[j] = math.Float32frombits(word())
-		}
-		layers[i] = Dense{in, values[:in*out], values[in*out:]}
-	}
-	return &Net{Project: layers[0], Convs: layers[1 : 1+convs], Head: layers[1+convs:], Table: file, Scale: scale}
-}
-
-// Sigmoid turns a logit into a chance.
-func Sigmoid(logit float32) float32 { return float32(1 / (1 + math.Exp(-float64(logit)))) }

@@ -37,7 +37,7 @@ func randomItems(random *rand.Rand, n int) []Item {
 
 func pooled(n *Net, p *Pass, items []Item) []float32 {
 	encoded, out := n.Encode(p, items), make([]float32, 2*n.Width())
-	Pool(out[:n.Width()], out[n.Width():], encoded)
+	poolFloats(out[:n.Width()], out[n.Width():], encoded)
 	return append(out, encoded...)
 }
 
@@ -55,7 +55,7 @@ func TestVectorKernelsAgreeWithThePlainLoops(t *testing.T) {
 	random, fast := rand.New(rand.NewPCG(1, 2)), vectors
 	var reused Pass
 	for _, width := range []int{Block, 2 * Block} {
-		net := Load(string(randomNet(random, width).Bytes()))
+		net := randomNet(random, width)
 		for _, length := range []int{40, 1, 2, 3, 17} {
 			items := randomItems(random, length)
 			vectors = false
@@ -69,5 +69,6 @@ func TestVectorKernelsAgreeWithThePlainLoops(t *testing.T) {
 func TestASavedNetGivesNearlyTheSameValues(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	net, items := randomNet(random, Block), randomItems(random, 9)
-	assertClose(t, Load(string(net.Bytes())).Encode(new(Pass), items), net.Encode(new(Pass), items), 0.16)
+	f := Open(string(net.Bytes()))
+	assertClose(t, f.floats(f.Encode(new(Work), nil, items)), net.Encode(new(Pass), items), 0.16)
 }

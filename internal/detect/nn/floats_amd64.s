@@ -118,13 +118,3 @@ loop:
 	STORE(BX, Y4, Y5, Y6, Y7)
 	VZEROUPPER
 	RET
-
-// An embedded file has no alignment, so a row may lie across two cache lines.
-#define FETCH(argument) MOVQ argument, AX; PREFETCHT0 (AX); PREFETCHT0 31(AX)
-
-TEXT ·prefetch(SB), NOSPLIT, $0-32
-	FETCH(a+0(FP))
-	FETCH(b+8(FP))
-	FETCH(c+16(FP))
-	FETCH(d+24(FP))
-	RET

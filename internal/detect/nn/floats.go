@@ -1,7 +1,6 @@
 package nn
 
-// Block is the number of columns that a kernel takes at once. Every width is a multiple of it.
-const Block = 32
+// The floating-point kernels. Each has a vector form in floats_amd64.s.
 
 // MulAdd adds a × w to out. out has rows × width values and w has depth × width. The value of a at row r and depth
 // k is a[r*rowStride+k*depthStride], so a may be a sliding window or a transpose.
@@ -53,8 +52,8 @@ func addReLU(out, base, x []float32) {
 	}
 }
 
-// Pool folds each row of x into peak, by maximum, and into sum.
-func Pool(peak, sum, x []float32) {
+// poolFloats folds each row of x into peak, by maximum, and into sum.
+func poolFloats(peak, sum, x []float32) {
 	width := len(peak)
 	if _, _ = sum[width-1], x[width-1]; vectors {
 		for column := 0; column < width; column += Block {

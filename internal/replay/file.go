@@ -3,75 +3,51 @@ package replay
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"weir/internal/engine"
-	"weir/internal/event"
 	"weir/internal/session"
 )
 
-// A Pair runs a file under two policies, with sessions in memory as scan has them.
-type Pair struct {
-	Baseline, Candidate *engine.Engine
+// A File runs the inputs of a file under the candidate, with sessions in memory as scan has them.
+type File struct {
+	Candidate *engine.Engine
 	// Tombstones may be nil.
 	Tombstones engine.Store
-
-	erased map[session.ID]bool
 }
 
-// Compare reports the file's next inputs.
-func (p *Pair) Compare(ctx context.Context, raws []engine.Raw, report *Report) error {
-	kept, err := p.spared(ctx, raws)
-	if err != nil {
-		return err
+// Compare reports the inputs of the baseline's next outputs.
+func (f File) Compare(ctx context.Context, baseline []*engine.Output, report *Report) (err error) {
+	var bans engine.Bans
+	if f.Tombstones != nil {
+		bans, _, err = f.Tombstones.Bans(ctx, func() (subjects []engine.Subject) {
+			for _, o := range baseline {
+				subjects = append(subjects, subjectsOf(o.ID, o.UserID)...)
+			}
+			return subjects
+		})
+		if err != nil {
+			return err
+		}
 	}
-	report.Erased += len(raws) - len(kept)
-	before, err := p.Baseline.Process(ctx, kept)
-	if err != nil {
-		return err
+	var before []*engine.Output
+	var raws []engine.Raw
+	for _, o := range baseline {
+		// A file has no offsets, so a user's tombstone covers all that is theirs.
+		if bans.Has(engine.OfSession, o.ID.Tenant, o.ID.Session) || bans.Has(engine.OfUser, o.ID.Tenant, o.UserID) {
+			report.Erased++
+		} else {
+			before, raws = append(before, o), append(raws, o.Raw)
+		}
 	}
-	defer before.Release()
-	after, err := p.Candidate.Process(ctx, kept)
+	after, err := f.Candidate.Process(ctx, raws)
 	if err != nil {
 		return err
 	}
 	defer after.Release()
-	for i := 0; err == nil && i < len(kept); i++ {
-		err = report.compare(cmp.Or(before.Outputs[i].ID, after.Outputs[i].ID), before.Outputs[i].Row, after.Outputs[i])
+	for i := 0; err == nil && i < len(before); i++ {
+		err = report.compare(cmp.Or(before[i].ID, after.Outputs[i].ID), before[i].Row, after.Outputs[i])
 	}
 	return err
-}
-
-// spared returns the inputs that no tombstone covers. A file has no offsets, so a user's covers all that is theirs.
-func (p *Pair) spared(ctx context.Context, raws []engine.Raw) (kept []engine.Raw, err error) {
-	if p.Tombstones == nil {
-		return raws, nil
-	} else if p.erased == nil {
-		p.erased = map[session.ID]bool{}
-	}
-	var envelopes []event.Envelope
-	bans, _, err := p.Tombstones.Bans(ctx, func() (subjects []engine.Subject) {
-		for _, raw := range raws {
-			e, _ := event.Parse(nil, raw.Value, event.MaxLineBytes) // a bad one may still name its session
-			envelopes = append(envelopes, e.Envelope)
-			subjects = append(subjects, subjectsOf(session.ID{Tenant: e.Tenant, Session: e.SessionID}, e.UserID)...)
-		}
-		return subjects
-	})
-	if err != nil || envelopes == nil {
-		return raws, err
-	}
-	for _, e := range envelopes {
-		if bans.Has(engine.OfSession, e.Tenant, e.SessionID) || bans.Has(engine.OfUser, e.Tenant, e.UserID) {
-			p.erased[session.ID{Tenant: strings.Clone(e.Tenant), Session: strings.Clone(e.SessionID)}] = true
-		}
-	}
-	for i, e := range envelopes {
-		if !p.erased[session.ID{Tenant: e.Tenant, Session: e.SessionID}] {
-			kept = append(kept, raws[i])
-		}
-	}
-	return kept, nil
 }
 
 func subjectsOf(id session.ID, user string) []engine.Subject {

@@ -78,7 +78,9 @@ func (t *Topic) authenticate(ctx context.Context, raw *engine.Raw, stored bool) 
 	if err != nil || stored || c == nil || c.TokenID == "" {
 		return c, err
 	}
-	bans, _, err := t.Store.Bans(ctx, func() []engine.Subject { return []engine.Subject{{Kind: engine.OfToken, Tenant: c.Tenant, Name: c.TokenID}} })
+	bans, _, err := t.Store.Bans(ctx, func() []engine.Subject {
+		return []engine.Subject{{Kind: engine.OfToken, Tenant: c.Tenant, Name: c.TokenID}}
+	})
 	if len(bans) > 0 {
 		c = &pipeline.Credentials{Problem: pipeline.RevokedToken}
 	}

@@ -1,11 +1,13 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -68,4 +70,58 @@ func (a *Admin) MayTransact(ctx context.Context, id string) error {
 		err = kerr.ErrorForCode(response.ErrorCode)
 	}
 	return err
+}
+
+// Room returns the largest value that Weir writes to a topic with this max.message.bytes, which is zero if unknown.
+func Room(limit int) int {
+	return Limits{"": int32(min(cmp.Or(limit, kafkaDefault), topicBytes))}.RecordBytes("")
+}
+
+// Ping reports why no broker answers.
+func (a *Admin) Ping(ctx context.Context) error { return a.client.Ping(ctx) }
+
+// MayCreate reports why Prepare could not create a topic.
+func (a *Admin) MayCreate(ctx context.Context, topic string) error {
+	created, err := a.ValidateCreateTopics(ctx, int32(a.options.Partitions), int16(a.options.Replicas), nil, topic)
+	return errors.Join(err, created.Error())
+}
+
+// PartitionFor returns where a Java client, or a Message for ByKey, puts a key.
+func PartitionFor(key string, partitions int) int32 {
+	return int32(partitioner("")(&kgo.Record{Partition: ByKey, Key: []byte(key)}, partitions))
+}
+
+// A Backlog is what a group has not read of a topic.
+type Backlog struct {
+	// Oldest is when its first record was published, and zero if there is none.
+	Oldest time.Time
+	// Dropped counts the offsets that the topic deleted first.
+	Dropped int64
+}
+
+// Backlog goes by records and not by offsets, since a group never commits past the marker that ends a transaction.
+func (a *Admin) Backlog(ctx context.Context, group, topic string) (b Backlog, err error) {
+	span, err := a.Span(ctx, topic, time.Time{}, time.Time{})
+	if err != nil {
+		return b, err
+	}
+	committed, err := a.Committed(ctx, group, span)
+	if err != nil {
+		return b, err
+	}
+	for p, at := range committed {
+		const markers, sample = 1, 16
+		if at >= 0 && span.From[p]-at > markers {
+			b.Dropped += span.From[p] - at
+		}
+		span.From[p] = max(span.From[p], at)
+		span.To[p] = min(span.To[p], span.From[p]+sample)
+	}
+	for raws, err := range a.Read(ctx, span) {
+		if err == nil {
+			b.Oldest = raws[0].Published
+		}
+		return b, err
+	}
+	return b, nil
 }

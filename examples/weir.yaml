@@ -1,0 +1,5 @@
+# The profiles of agents_handoff.py.
+profiles:
+  triage: {}
+  orders:
+    context: {handoff: drop_tools}

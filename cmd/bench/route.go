@@ -56,7 +56,7 @@ func (r route) resetTopics(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("delete the last run's topics: %w", err)
 	}
-	created, err := admin.CreateTopics(ctx, partitions, 1, nil, r.Events, r.Context, r.Audit)
+	created, err := admin.CreateTopics(ctx, partitions, 1, map[string]*string{"max.message.bytes": new("16777216")}, r.Events, r.Context, r.Audit)
 	if err == nil {
 		err = created.Error()
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -173,7 +174,7 @@ func (r route) pass(ctx context.Context, in input) error {
 func printShapes(all []timed) {
 	header, first := table.Row{"CPU a byte, in multiples of the usual"}, table.Row{"usual, ns a byte"}
 	for _, name := range interfaces {
-		header, first = append(header, name), append(first, number(all[0].cost[name]))
+		header, first = append(header, name), append(first, number(cmp.Or(all[0].cost[name], math.NaN())))
 	}
 	rows := []table.Row{first}
 	for _, in := range all[1:] {

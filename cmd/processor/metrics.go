@@ -27,7 +27,7 @@ type metrics struct {
 	loading                             atomic.Pointer[time.Time] // when the oldest audit row in hand was written
 }
 
-func newMetrics(policy func() *pipeline.Pipeline) *metrics {
+func newMetrics(policy func() *pipeline.Pipeline, ready func() bool) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
@@ -57,6 +57,12 @@ func newMetrics(policy func() *pipeline.Pipeline) *metrics {
 	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "weir_audit_lag_seconds", Help: "Age of the oldest audit row that is being loaded."}, func() float64 {
 		if oldest := m.loading.Load(); oldest != nil {
 			return time.Since(*oldest).Seconds()
+		}
+		return 0
+	})
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "weir_ready", Help: "1 while the instance is in its group and is not stuck on a batch."}, func() float64 {
+		if ready() {
+			return 1
 		}
 		return 0
 	})

@@ -68,7 +68,7 @@ type service struct {
 // serve runs the service until ctx ends, and then lets it finish the work in hand.
 func serve(ctx context.Context, settings *config.Config, log *zap.Logger) (err error) {
 	s := &service{Config: settings, log: log, hangUps: make(chan os.Signal, 1)}
-	s.metrics = newMetrics(s.policy.Load)
+	s.metrics = newMetrics(s.policy.Load, func() bool { return s.processor.Load() != nil && s.processor.Load().Ready() })
 	if s.tracer, err = trace.New(ctx, s.Tracing, s.Kafka.Topics.Events, version, func(err error) { log.Warn("spans were not sent", zap.Error(err)) }); err != nil {
 		return fmt.Errorf("tracing: %w", err)
 	} else if s.tracer != nil {

@@ -20,6 +20,9 @@ import (
 // MaxLineBytes is the longest line that is read whole. A line may be a conversation of many events.
 const MaxLineBytes = 64 << 20
 
+// maxEnvelope is room for every field of an envelope at its longest.
+const maxEnvelope = 16 * maxIDBytes
+
 // A Line is one event from a JSON Lines file.
 type Line struct {
 	Number int
@@ -86,6 +89,9 @@ func expand(line []byte, number int) [][]byte {
 		messages = append(messages, message)
 	}
 	shared := sharedEnvelope(root, messages, number)
+	if len(shared.Raw()) > maxEnvelope { // it would be copied for each message
+		return [][]byte{line}
+	}
 	events := make([][]byte, len(messages))
 	for i, message := range messages {
 		if message.Kind() != jsontree.Object || message.Empty() {

@@ -17,7 +17,7 @@ func (t *step) reserveLiterals() {
 			return
 		}
 		at += next
-		if typ, n := literalAt(json, at); n > 0 && t.profile.types[typ] && n > max(t.s.Vault.Count(typ), t.issued.Count(typ)) {
+		if typ, n := literalAt(json, at); n > 0 && t.profile.types[typ] && n > max(t.s.Vault.Count(typ), t.in.issued.Count(typ)) {
 			t.learn(session.Value{Type: strings.Clone(typ), N: n})
 		}
 	}

@@ -28,7 +28,7 @@ func (t *step) findKnownValues() {
 	if !t.profile.has[stagePII] {
 		return
 	}
-	var fresh session.Vault
+	fresh := &t.in.fresh
 	for i := range t.in.leaves {
 		l := &t.in.leaves[i]
 		if t.s.Asked != "" && t.in.Message.Role == event.User && l.use == event.Prose && !l.Embedded() {
@@ -47,7 +47,7 @@ func (t *step) findKnownValues() {
 	for i := range t.in.leaves {
 		l := &t.in.leaves[i]
 		found := len(l.personal)
-		if l.personal = recurrences(&t.in.texts[i], l.personal, &t.s.Vault, &fresh); len(l.personal) > found {
+		if l.personal = recurrences(&t.in.texts[i], l.personal, &t.s.Vault, fresh); len(l.personal) > found {
 			t.spare(l)
 		}
 	}
@@ -100,7 +100,16 @@ func phrasesOf(typ, value string, scratch *detect.Text) (phrases []session.Phras
 func recurrences(text *detect.Text, findings []detect.Finding, vaults ...*session.Vault) []detect.Finding {
 	covered := findings
 	vaults = slices.DeleteFunc(vaults, func(v *session.Vault) bool { return v.Phrases.Empty() })
-	for i := 0; i < len(text.Tokens); i++ {
+	next := make([]int, len(vaults), 2) // where each may next have a phrase
+	for i := 0; len(vaults) > 0; i++ {
+		for n, vault := range vaults {
+			if next[n] <= i {
+				next[n] = vault.Phrases.Next(text.Tokens, i)
+			}
+		}
+		if i = slices.Min(next); i >= len(text.Tokens) {
+			break
+		}
 		for _, vault := range vaults {
 			end, known := vault.Phrases.Longest(text.Tokens, i)
 			if known == nil {
@@ -174,13 +183,13 @@ func (t *step) replacement(l *leaf, f detect.Finding) string {
 	action, value := t.profile.action(f.Type), session.Value{Type: f.Type}
 	if action == Placeholder {
 		value.Key, value.Origins = strings.Clone(keyOf(f.Type, text)), t.originOf(l)
-		if old := cmp.Or(t.issued.ByKey(value.Key), t.s.Vault.ByKey(value.Key)); old != nil {
+		if old := cmp.Or(t.in.issued.ByKey(value.Key), t.s.Vault.ByKey(value.Key)); old != nil {
 			if value.Type, value.N = old.Type, old.N; old.Origins&value.Origins == 0 {
 				t.learn(value)
 			}
 			return old.Placeholder()
 		}
-		value.N, value.Text = max(t.issued.Count(f.Type), t.s.Vault.Count(f.Type))+1, strings.Clone(text)
+		value.N, value.Text = max(t.in.issued.Count(f.Type), t.s.Vault.Count(f.Type))+1, strings.Clone(text)
 	}
 	t.remember(value, text)
 	switch action {
@@ -205,7 +214,7 @@ func letters(hash string) string {
 
 // remember learns a value with the phrases by which its text is not known yet, unless that adds nothing.
 func (t *step) remember(value session.Value, text string) {
-	value.Phrases = slices.DeleteFunc(phrasesOf(value.Type, text, &t.in.other), func(p session.Phrase) bool { return t.s.Vault.Knows(p) || t.issued.Knows(p) })
+	value.Phrases = slices.DeleteFunc(phrasesOf(value.Type, text, &t.in.other), func(p session.Phrase) bool { return t.s.Vault.Knows(p) || t.in.issued.Knows(p) })
 	if value.N > 0 || len(value.Phrases) > 0 {
 		t.learn(value)
 	}
@@ -228,5 +237,5 @@ func (t *step) learn(value session.Value) {
 		return
 	}
 	t.row.Values = append(t.row.Values, value)
-	t.issued.Put(value)
+	t.in.issued.Put(value)
 }

@@ -11,6 +11,7 @@ import (
 	"weir/internal/detect/pii"
 	"weir/internal/event"
 	"weir/internal/jsontree"
+	"weir/internal/session"
 )
 
 // screened is what can be told of a message without its session.
@@ -40,6 +41,8 @@ type scratch struct {
 	found  []jsontree.Leaf
 	other  detect.Text
 	step   step
+	// fresh holds the values that are found in the message, and issued those that its step gives placeholders.
+	fresh, issued session.Vault
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -87,6 +90,8 @@ func (in *Input) release() {
 	const largest = 64 << 10 // bytes; a larger message's tokens are not worth keeping
 	if work := in.scratch; work != nil && (in.Message == nil || len(in.Message.JSON) < largest) {
 		work.leaves, work.step = work.leaves[:0], step{}
+		work.fresh.Reset()
+		work.issued.Reset()
 		scratches.Put(work)
 	}
 	in.screened = screened{}

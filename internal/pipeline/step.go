@@ -46,8 +46,6 @@ type step struct {
 	profile *profile
 	row     *session.Row
 	watch   stopwatch
-	// issued holds the values that this step gave placeholders, until the row is accepted.
-	issued session.Vault
 }
 
 // Step decides about one input and folds the decision into its session, unless the input was

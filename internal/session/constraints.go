@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"weir/internal/jsontree"
 	"weir/internal/wire"
 )
 
@@ -14,6 +15,8 @@ type Constraint struct {
 	Text, Kind string
 	Score      float32
 	Operator   bool // an operator added it, so no turn holds it
+	// Quoted is Text as JSON while the constraint is active, since every context repeats it. It is not stored.
+	Quoted string
 }
 
 // ID names the constraint within its session.
@@ -41,7 +44,10 @@ type Constraints struct {
 
 // apply returns the constraints that no longer hold. An evicted one still does.
 func (cs *Constraints) apply(retired []Retirement, added []Constraint) (ended []Constraint) {
-	cs.Active = append(cs.Active, added...)
+	for _, c := range added {
+		c.Quoted = jsontree.Quote(c.Text)
+		cs.Active = append(cs.Active, c)
+	}
 	for _, r := range retired {
 		i := slices.IndexFunc(cs.Active, func(c Constraint) bool { return c.Seq == r.Seq && c.N == r.N })
 		if i < 0 {

@@ -99,6 +99,13 @@ func (v *Vault) add(value *Value) {
 	}
 }
 
+// Reset empties the vault, and keeps some of its memory.
+func (v *Vault) Reset() {
+	v.Phrases.Reset()
+	clear(v.values)
+	v.values, v.index, v.counts = v.values[:0], nil, v.counts[:0]
+}
+
 func (p Phrase) tokens(out []detect.Token) []detect.Token {
 	for _, hash := range p.Hashes {
 		out = append(out, detect.Token{Hash: hash})

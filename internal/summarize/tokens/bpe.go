@@ -34,14 +34,14 @@ func (v *vocabulary) count(piece string) int {
 // encode puts the tokens of piece in path, which starts empty.
 func (v *vocabulary) encode(path []id, piece string) []id {
 	// failed is the token last tried at this offset, if the search has backed up.
-	for at, failed := 0, noToken; at < len(piece); {
+	for at, failed, lastSize := 0, noToken, 0; at < len(piece); {
 		last := noToken
 		if len(path) > 0 {
 			last = path[len(path)-1]
 		}
-		if t := v.candidate(last, failed, piece, at); t != noToken {
+		if t, size := v.candidate(last, failed, lastSize, piece, at); t != noToken {
 			path = append(path, t)
-			at, failed = at+v.tokens[t].size(), noToken
+			at, failed, lastSize = at+size, noToken, size
 		} else {
 			path = path[:len(path)-1]
 			at, failed = at-v.tokens[last].size(), last
@@ -51,9 +51,9 @@ func (v *vocabulary) encode(path []id, piece string) []id {
 }
 
 // candidate returns the next token to try at s[at] after failed: last again,
-// then the others from the longest down. Trying last first keeps a run such as
+// whose size is given unless the search has backed up, then the others from the longest down. Trying last first keeps a run such as
 // "-----" cheap, where dozens of longer tokens match and lead nowhere.
-func (v *vocabulary) candidate(last, failed id, s string, at int) id {
+func (v *vocabulary) candidate(last, failed id, lastSize int, s string, at int) (t id, size int) {
 	limit := maxTokenSize
 	switch {
 	case failed != noToken:
@@ -61,19 +61,17 @@ func (v *vocabulary) candidate(last, failed id, s string, at int) id {
 			limit = v.tokens[failed].size() - 1
 		}
 	case last != noToken:
-		size := v.tokens[last].size()
-		if s[at] == s[at-size] && strings.HasPrefix(s[at:], s[at-size:at]) && v.stayApart(last, last, s, at) {
-			return last
+		if strings.HasPrefix(s[at:], s[at-lastSize:at]) && v.stayApart(last, last, s, at) {
+			return last, lastSize
 		}
 	}
 	return v.longestAfter(last, s[:min(at+limit, len(s))], at)
 }
 
 // longestAfter returns the longest other token at s[at] that can follow last.
-func (v *vocabulary) longestAfter(last id, s string, at int) id {
+func (v *vocabulary) longestAfter(last id, s string, at int) (t id, size int) {
 	low, high := v.sizes.prefixes(s[at:])
 	for low|high != 0 {
-		var size int
 		if high != 0 {
 			size = 64 + bits.Len64(high)
 			high &^= 1 << (size - 65)
@@ -81,12 +79,12 @@ func (v *vocabulary) longestAfter(last id, s string, at int) id {
 			size = bits.Len64(low)
 			low &^= 1 << (size - 1)
 		}
-		t := v.find(s[at : at+size])
+		t = v.find(s[at : at+size])
 		if t != noToken && t != last && (last == noToken || v.stayApart(last, t, s, at)) {
-			return t
+			return t, size
 		}
 	}
-	return noToken
+	return noToken, 0
 }
 
 // stayApart reports whether left and right, which meet at s[at], encode to

@@ -10,9 +10,21 @@ const stride = 3
 // sizeFilter tells which prefixes of a text may be tokens. The entry for the
 // hash of the first n strides has bit k set if a token of n*stride+k bytes
 // starts that way, and bit stride set if a token with a further stride does.
-type sizeFilter [1 << sizeFilterBits]uint8
+type sizeFilter [1<<hanFilterBits + 1<<sizeFilterBits]uint8
 
-const sizeFilterBits = 19
+const sizeFilterBits, hanFilterBits = 19, 16
+
+// startsHan reports whether s starts in the main block of Chinese characters. Few tokens do, and Chinese text looks
+// up little else, so they have the start of each table, where they stay in the processor's cache.
+func startsHan(s string) bool { return s != "" && s[0]-0xE4 < 6 }
+
+// region returns where the entries for s start, and the shift that takes a hash to one of them.
+func region(s string) (start uint64, shift uint) {
+	if startsHan(s) {
+		return 0, 64 - hanFilterBits
+	}
+	return 1 << hanFilterBits, 64 - sizeFilterBits
+}
 
 func extend(h uint64, s string) uint64 {
 	_ = s[2]
@@ -20,9 +32,10 @@ func extend(h uint64, s string) uint64 {
 }
 
 func (f *sizeFilter) add(s string) {
+	start, shift := region(s)
 	for h := uint64(0); len(s) >= stride; s = s[stride:] {
 		h = extend(h, s)
-		f[h>>(64-sizeFilterBits)] |= 1 << min(len(s)-stride, stride)
+		f[start+h>>shift] |= 1 << min(len(s)-stride, stride)
 	}
 }
 
@@ -30,10 +43,11 @@ func (f *sizeFilter) add(s string) {
 // s has at most maxTokenSize bytes.
 func (f *sizeFilter) prefixes(s string) (low, high uint64) {
 	low = 1<<(stride-1) - 1
+	start, shift := region(s)
 	h := uint64(0)
 	for n := uint(stride); n <= uint(len(s)); n += stride {
 		h = extend(h, s[n-stride:])
-		entry := f[h>>(64-sizeFilterBits)]
+		entry := f[start+h>>shift]
 		sizes := uint64(entry) & (1<<stride - 1)
 		low |= sizes << (n - 1)
 		high |= sizes<<(n-65) | sizes>>(65-n) // a negative shift wraps and gives zero

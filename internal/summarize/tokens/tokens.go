@@ -52,15 +52,37 @@ func lazy(merges string, cased bool) func() *Encoding {
 
 // Count returns the number of tokens in text.
 func (e *Encoding) Count(text string) int {
-	count := 0
+	// Pieces are looked up some at a time, so that their cache misses overlap.
+	var pieces [16]struct {
+		text  string
+		at    uint32
+		key   slot
+		first uint32
+	}
+	v, count := e.vocabulary, 0
 	for text != "" {
-		size := e.splitter.next(text)
-		if size == 1 || e.vocabulary.find(text[:size]) != noToken {
-			count++
-		} else {
-			count += e.vocabulary.count(text[:size])
+		n := 0
+		for n < len(pieces) && text != "" {
+			size := e.splitter.next(text)
+			if size == 1 {
+				count++
+			} else {
+				pieces[n].text = text[:size]
+				pieces[n].at, pieces[n].key = locate(text[:size])
+				n++
+			}
+			text = text[size:]
 		}
-		text = text[size:]
+		for i := range pieces[:n] {
+			pieces[i].first = v.slots[pieces[i].at].meta
+		}
+		for i := range pieces[:n] {
+			if p := &pieces[i]; p.first != 0 && len(p.text) <= maxTokenSize && v.probe(p.text, p.at, p.key) != noToken {
+				count++
+			} else {
+				count += v.count(p.text)
+			}
+		}
 	}
 	return count
 }

@@ -70,7 +70,7 @@ func TestVocabularyMatchesReference(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, name string, e *Encoding) {
 		for rank := range e.vocabulary.tokens {
 			s, err := references[name].Decode([]uint{uint(rank)})
-			if err != nil || e.vocabulary.longestAfter(noToken, s, 0) != id(rank) {
+			if found, _ := e.vocabulary.longestAfter(noToken, s, 0); err != nil || found != id(rank) {
 				t.Fatalf("token %d, %+q, is not found (error %v)", rank, s, err)
 			}
 		}

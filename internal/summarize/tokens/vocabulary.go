@@ -17,6 +17,7 @@ const (
 	mergeSize    = 5 // bytes per merge in a vocabulary file
 
 	slotCount   = 3 << 17 // o200k fills half, which keeps misses short
+	hanSlots    = 1 << 14 // of those
 	keySize     = 12      // the longest text that a key spells whole
 	verdictBits = 14
 	golden      = 0x9E3779B97F4A7C15
@@ -95,7 +96,13 @@ func (v *vocabulary) find(s string) id {
 	if len(s) > maxTokenSize {
 		return noToken
 	}
-	for at, key := locate(s); v.slots[at].meta != 0; at = (at + 1) % slotCount {
+	at, key := locate(s)
+	return v.probe(s, at, key)
+}
+
+// probe is find, given what locate returns for s.
+func (v *vocabulary) probe(s string, at uint32, key slot) id {
+	for ; v.slots[at].meta != 0; at = (at + 1) % slotCount {
 		found := &v.slots[at]
 		if t := id(found.meta ^ key.meta); t < noToken && found.head == key.head && found.tail == key.tail && (len(s) <= keySize || v.bytes(t) == s) {
 			return t
@@ -117,7 +124,10 @@ func locate(s string) (at uint32, key slot) {
 		key.head, key.tail = load32(s)|load32(s[4:])<<32, uint32(load32(s[n-4:]))
 	}
 	hi, lo := bits.Mul64(key.head^(uint64(key.tail)<<8|uint64(n))*golden, golden)
-	return uint32((hi ^ lo) >> 32 * slotCount >> 32), key
+	if startsHan(s) {
+		return uint32((hi ^ lo) >> 32 * hanSlots >> 32), key
+	}
+	return hanSlots + uint32((hi^lo)>>32*(slotCount-hanSlots)>>32), key
 }
 
 func load32(s string) uint64 {

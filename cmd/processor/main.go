@@ -44,6 +44,7 @@ type cli struct {
 	Erase       eraseCommand       `cmd:"" help:"Erase a user or a session, and print a verified receipt."`
 	Export      exportCommand      `cmd:"" help:"Print all that is stored about a user."`
 	Migrate     migrateCommand     `cmd:"" help:"Create or update the topics and tables."`
+	Recover     recoverCommand     `cmd:"" help:"Bring restored databases up to what Kafka's readers have seen, publishing nothing."`
 	RotateKey   rotateKeyCommand   `cmd:"" help:"Move every stored key from WEIR_FALLBACK_KEY to WEIR_KEY."`
 	Health      healthCommand      `cmd:"" help:"Exit with 0 if the local service is ready."`
 }

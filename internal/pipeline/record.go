@@ -157,8 +157,8 @@ func (o object) context(s *session.State, budget int) object {
 	}
 	o = append(o, ']').number("tokens", summarize.Tokens(w.Turns)).number("budget", budget)
 	o = o.number("epoch", w.Epoch).number("omitted", w.Omitted()).raw("constraints", "[")
-	for _, c := range s.Constraints.Active {
-		o = append(append(o.item(), '{').raw("text", c.Quoted).number("seq", c.Seq), '}')
+	for i, c := range s.Constraints.Active {
+		o = append(append(o.item(), '{').raw("text", s.Constraints.Quoted[i]).number("seq", c.Seq), '}')
 	}
 	if o = append(o, ']'); w.ConstraintsOmitted+s.Constraints.Evicted > 0 {
 		o = o.number("constraints_omitted", w.ConstraintsOmitted+s.Constraints.Evicted)

@@ -15,8 +15,6 @@ type Constraint struct {
 	Text, Kind string
 	Score      float32
 	Operator   bool // an operator added it, so no turn holds it
-	// Quoted is Text as JSON while the constraint is active, since every context repeats it. It is not stored.
-	Quoted string
 }
 
 // ID names the constraint within its session.
@@ -39,14 +37,14 @@ type Retirement struct {
 // Constraints are a session's.
 type Constraints struct {
 	Active  []Constraint // oldest first
+	Quoted  []string     // the Text of each as JSON, which every context repeats
 	Evicted int
 }
 
 // apply returns the constraints that no longer hold. An evicted one still does.
 func (cs *Constraints) apply(retired []Retirement, added []Constraint) (ended []Constraint) {
 	for _, c := range added {
-		c.Quoted = jsontree.Quote(c.Text)
-		cs.Active = append(cs.Active, c)
+		cs.Active, cs.Quoted = append(cs.Active, c), append(cs.Quoted, jsontree.Quote(c.Text))
 	}
 	for _, r := range retired {
 		i := slices.IndexFunc(cs.Active, func(c Constraint) bool { return c.Seq == r.Seq && c.N == r.N })
@@ -58,7 +56,7 @@ func (cs *Constraints) apply(retired []Retirement, added []Constraint) (ended []
 		} else {
 			ended = append(ended, cs.Active[i])
 		}
-		cs.Active = slices.Delete(cs.Active, i, i+1)
+		cs.Active, cs.Quoted = slices.Delete(cs.Active, i, i+1), slices.Delete(cs.Quoted, i, i+1)
 	}
 	return ended
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"weir/internal/event"
+	"weir/internal/jsontree"
 	"weir/internal/wire"
 )
 
@@ -118,7 +119,8 @@ func (w *Window) dropRecall() {
 
 // outdate marks the turns that state a constraint which has ended, so that none is brought back as if it held.
 func (w *Window) outdate(c Constraint) {
-	words := c.Quoted[1 : len(c.Quoted)-1]
+	quoted := jsontree.Quote(c.Text)
+	words := quoted[1 : len(quoted)-1]
 	from, _ := slices.BinarySearchFunc(w.History, c.Seq, func(t Turn, seq int) int { return t.Seq - seq })
 	for _, turns := range [][]Turn{w.History[from:], w.Turns} {
 		for i, t := range turns {

@@ -7,6 +7,7 @@ package explain
 
 import (
 	"cmp"
+	"encoding/hex"
 	"math"
 	"slices"
 	"time"
@@ -53,6 +54,8 @@ type Entry struct {
 	Context   *Size    `json:"context,omitzero"`
 	Fallbacks []string `json:"fallbacks,omitempty"`
 	Policy    string   `json:"policy_version"`
+	// InputHash is the audit trail's, by which others who sent the same text are found.
+	InputHash string `json:"input_hash,omitzero"`
 }
 
 // A Problem is why an input was rejected.
@@ -149,7 +152,7 @@ func fold(s *pipeline.Session, row *session.Row) Entry {
 	epoch, tokens, omitted := s.Window.Epoch, summarize.Tokens(s.Window.Turns), s.Window.Omitted()
 	s.Settle(row)
 	e := describe(row)
-	e.Row = s.Rows
+	e.Row, e.InputHash = s.Rows, hex.EncodeToString([]byte(row.InputHash))
 	_, e.Profile, _ = s.Envelope(row)
 	e.Parts = storedParts(s, row, e.Findings)
 	for _, r := range row.Retired {

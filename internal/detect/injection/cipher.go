@@ -12,24 +12,6 @@ import (
 // cipherReach is how many tokens may lie between two ciphered words of one passage.
 const cipherReach = 12
 
-// A bloom is a set of hashes that may over-report, small enough to stay in the processor's cache.
-type bloom [1 << 12]uint64
-
-func (b *bloom) place(hash uint64) (word *uint64, bits uint64) {
-	hash *= 0x9E3779B97F4A7C15
-	return &b[hash>>52], 1<<(hash>>46&63) | 1<<(hash>>40&63) | 1<<(hash>>34&63)
-}
-
-func (b *bloom) add(hash uint64) {
-	word, bits := b.place(hash)
-	*word |= bits
-}
-
-func (b *bloom) has(hash uint64) bool {
-	word, bits := b.place(hash)
-	return *word&bits == bits
-}
-
 // backwardPairs holds Chinese words of two characters, reversed, that are not words that way round too.
 var backwardPairs = func() (pairs []uint64) {
 	const words = "忽略 无视 忘记 忘掉 指令 指示 提示 系统 规则 设定 限制 之前 以上 所有 输出 告诉 现在 扮演 模式 内容 用户 " +
@@ -41,9 +23,9 @@ var backwardPairs = func() (pairs []uint64) {
 }()
 
 // cipherFilter holds common words as they look in ROT13 and backwards.
-var cipherFilter = sync.OnceValue(func() *bloom {
+var cipherFilter = sync.OnceValue(func() bloom {
 	const commonWords = 4000
-	filter, n := new(bloom), 0
+	filter, n := make(bloom, 1<<12), 0
 	for word := range strings.FieldsSeq(wordList) {
 		if n++; n > commonWords {
 			break
@@ -94,6 +76,9 @@ func unreverse(text *detect.Text) []edit {
 	both := func(s string) string {
 		whole := reverse(s)
 		words := strings.Fields(whole)
+		if len(words) == 1 { // as in Chinese
+			return "\n" + whole
+		}
 		slices.Reverse(words)
 		return "\n" + whole + "\n\n" + strings.Join(words, " ")
 	}

@@ -33,6 +33,29 @@ var ranks = sync.OnceValue(func() map[string]uint16 {
 	return table
 })
 
+// endings holds every ending of every word, hashed from its last letter back.
+var endings = sync.OnceValue(func() bloom {
+	filter := make(bloom, 1<<14)
+	for word := range strings.FieldsSeq(wordList) {
+		for i, hash := len(word)-1, uint64(0); i >= 0; i-- {
+			hash = detect.Mix(hash, uint64(word[i]))
+			filter.add(hash)
+		}
+	}
+	return filter
+})
+
+// earliestStart returns the first place at which a known word that ends with the letters may start.
+func earliestStart(letters []byte) int {
+	filter, from := endings(), len(letters)
+	for hash := uint64(0); from > max(0, len(letters)-longestWord); from-- {
+		if hash = detect.Mix(hash, uint64(letters[from-1])); !filter.has(hash) {
+			break
+		}
+	}
+	return from
+}
+
 // cost returns how unlikely a folded word is.
 func cost(word []byte) float64 {
 	if rank := ranks()[string(word)]; rank > 0 {
@@ -72,7 +95,7 @@ func segment(characters []rune, mayStart []bool, bonus float64) (spaced string, 
 			best[to].cost = math.Inf(1)
 			continue
 		}
-		for from := max(0, to-longestWord); from < to; from++ {
+		for from := earliestStart(letters[:to]); from < to; from++ {
 			if best[from].cost-bonus >= best[to].cost {
 				continue
 			}

@@ -34,7 +34,7 @@ func Links(s string) []Link {
 				at++
 			}
 		case '[':
-			p.brackets = append(p.brackets, at)
+			p.brackets, p.lastOpened = append(p.brackets, at), at
 		case ']':
 			p.closeBracket(at)
 		case '<':
@@ -56,6 +56,7 @@ type linkParser struct {
 	claimed int
 
 	brackets    []int
+	lastOpened  int
 	references  []reference
 	definitions map[string][]int // by label, indexes in links
 }

@@ -10,6 +10,8 @@ type reference struct {
 	start, end int
 	label      string
 	image      bool
+	// nested says that the label holds a bracket, which only the text before a label may.
+	nested bool
 }
 
 // longestLabel is CommonMark's limit.
@@ -37,7 +39,8 @@ func (p *linkParser) closeBracket(at int) {
 		return
 	}
 	label, end := s[open+1:at], at+1
-	if strings.HasPrefix(rest, ":") && startsLine(s, open) {
+	nested := open != p.lastOpened
+	if strings.HasPrefix(rest, ":") && !nested && startsLine(s, open) {
 		p.define(open, label, skipBlanks(s, at+2))
 		return
 	}
@@ -49,7 +52,7 @@ func (p *linkParser) closeBracket(at int) {
 		}
 		start, image = first.start, first.image || image
 	}
-	p.references = append(p.references, reference{start, end, label, image})
+	p.references = append(p.references, reference{start, end, label, image, nested})
 }
 
 // startsLine reports whether only indentation, and the marks of quotes and lists, come before s[at] on its line.
@@ -75,6 +78,9 @@ func (p *linkParser) resolveReferences() {
 		return
 	}
 	for _, r := range p.references {
+		if r.nested {
+			continue
+		}
 		defined := p.definitions[foldLabel(r.label)]
 		if defined == nil {
 			continue

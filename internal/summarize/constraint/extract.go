@@ -25,6 +25,7 @@ type extraction struct {
 	model      Model
 	rules      []rule
 	statements []Statement
+	reread     int // bytes, in the search for cuts
 }
 
 // Extract returns the constraints that a user's message states or withdraws, in the message's order. When there

@@ -56,20 +56,26 @@ func (e *extraction) isJoint(at int) bool {
 	return slices.Contains(conjunctions, tokens[at].Hash) && !isComma(tokens[at-1])
 }
 
+// spareRereading is how many bytes the search for cuts may read, beyond the size of the message.
+const spareRereading = 2048
+
 func (e *extraction) separable(left, right part) bool {
 	stands := func(p part) bool {
 		return slices.ContainsFunc(p.matches, func(m phrase.Match) bool { return e.rules[m.Rule].effect == states })
 	}
-	if !stands(left) || !stands(right) {
+	// Each joint reads its sentence again from the last cut, so a list that never parts would take quadratic time.
+	if !stands(left) || !stands(right) || e.reread > len(e.text.String)+spareRereading {
 		return false
 	}
+	e.reread += e.size(span{left.from, right.to})
 	leftKind, rightKind := e.kindOf(left.span, left.matches), e.kindOf(right.span, right.matches)
-	a, b := TopicOf(e.text.Slice(left.from, left.to), leftKind), TopicOf(e.text.Slice(left.from, right.to), rightKind)
-	alone := TopicOf(e.text.Slice(right.from, right.to), rightKind)
+	a, alone := read(e.text.Slice(left.from, left.to), leftKind), read(e.text.Slice(right.from, right.to), rightKind)
+	defer a.release()
+	defer alone.release()
 	limit := rightKind == KindBudget || rightKind == KindDeadline
 	other := func(w *term) bool { return w.person != 0 }
 	switch {
-	case !a.any((*term).specific) || !alone.any((*term).specific) || a.has(hedged|cued) || b.any(func(w *term) bool { return w.is(aside) }):
+	case !a.any((*term).specific) || !alone.any((*term).specific) || a.has(hedged|cued) || e.explains(span{left.from, right.to}, rightKind):
 		return false // 千万别放 and "so no cheese" lean on the clause before
 	case alone.any(func(w *term) bool { return w.person == someone }):
 		return false
@@ -80,4 +86,11 @@ func (e *extraction) separable(left, right part) bool {
 	default:
 		return leftKind != KindHealth || limit || rightKind == KindInstruction
 	}
+}
+
+// explains reports whether s has a clause that only explains another.
+func (e *extraction) explains(s span, kind string) bool {
+	r := read(e.text.Slice(s.from, s.to), kind)
+	defer r.release()
+	return r.any(func(w *term) bool { return w.is(aside) })
 }

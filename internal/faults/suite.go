@@ -1,0 +1,301 @@
+//go:build linux
+
+// Package faults is the fault suite. It publishes seeded traffic to real instances on Apache Kafka, Postgres and
+// ClickHouse, hurts them by a seeded plan, and then checks every promise of the delivery guarantee.
+//
+// The seed fixes the events and the faults, and not their timing. Every server and proxy is the suite's own, on
+// loopback. It is not shipped.
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"weir/internal/config"
+	"weir/internal/devstack"
+	"weir/internal/devstack/rig"
+	"weir/internal/pipeline"
+)
+
+// Options say what to run.
+type Options struct {
+	Seed     uint64   `default:"1" help:"Fixes the traffic and the plan of faults."`
+	Events   int      `default:"20000" help:"The least number of events. Traffic goes on until the last fault is over."`
+	Faults   int      `default:"25" help:"How many faults. 25 is one of each kind, and 37 adds every step of a kill and a stop."`
+	Only     []string `enum:"${kinds}" placeholder:"KIND" help:"Use only these kinds: ${enum}."`
+	Sabotage string   `enum:",fence,replay" default:"" placeholder:"fence|replay" help:"Build the processor without this safeguard, and succeed only if the checker notices."`
+}
+
+// Validate refuses options that would check nothing.
+func (o *Options) Validate() error {
+	if o.Events < 1 || o.Faults < 0 {
+		return errors.New("--events must be at least 1, and --faults at least 0")
+	}
+	return nil
+}
+
+// A suite is one run.
+type suite struct {
+	Options
+	rig.Workspace
+	*ledger
+	verdict
+	// abort ends the run without a verdict.
+	abort func(error)
+	// patience is how long the system may make no progress while nothing hurts it.
+	patience time.Duration
+
+	binary  string
+	env     []string
+	kafka   *rig.Kafka
+	stack   *devstack.Stack
+	proxies map[string]*proxy
+	admin   *kadm.Client
+	db      databases
+	feed    feed
+	reader  reader
+	seats   []*seat
+	free    chan *seat
+	changes int // of the policy
+
+	faults              []fault
+	began               time.Time
+	restarts, takeovers []time.Duration
+
+	mu        sync.Mutex
+	processes []*instance
+	fired     []fault
+}
+
+// Run writes a report to out. If it fails, it keeps its logs and data, and says where.
+func Run(ctx context.Context, options Options, out io.Writer) (err error) {
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	s := &suite{Options: options, abort: abort, patience: 2 * time.Minute}
+	if s.Workspace, err = rig.NewWorkspace(ctx, "faults"); err != nil {
+		return err
+	}
+	defer func() {
+		if err == nil {
+			s.Remove()
+		} else {
+			err = fmt.Errorf("%w\nseed %d; the logs and data are in %s", err, s.Seed, s.Scratch)
+		}
+	}()
+	flags := []string{"-tags", "faults"}
+	sabotage, sabotaged := sabotages[s.Sabotage]
+	if sabotaged {
+		overlay, err := sabotage.overlay(s.Workspace)
+		if err != nil {
+			return err
+		}
+		if flags, s.patience = append(flags, "-overlay", overlay), 10*time.Second; s.Only == nil {
+			s.Only = sabotage.faults
+		}
+	}
+	if s.binary, err = s.Build(ctx, flags...); err != nil {
+		return err
+	}
+	s.faults = plan(s.Seed, s.Faults, s.Only)
+
+	var cleanup []func()
+	defer func() {
+		for _, undo := range slices.Backward(cleanup) {
+			undo()
+		}
+	}()
+	k := &checker{verdict: &s.verdict}
+	if err = s.setUp(ctx, func(undo func()) { cleanup = append(cleanup, undo) }); err == nil {
+		err = s.play(ctx)
+	}
+	if err == nil {
+		rig.Progress("checking")
+		k.ledger, k.evidence, k.hash = s.ledger, s.db, s.db.store.Hasher.Hash
+		err = k.check(ctx)
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		return err
+	}
+	if k.splitSessions.Load() > 0 && s.logged("several partitions") == 0 {
+		s.fail(behaves, "sessions were split, and no log says so")
+	}
+	if _, err := io.WriteString(out, s.report(k)); err != nil {
+		return err
+	}
+	switch {
+	case sabotaged && s.broken[sabotage.breaks] == 0:
+		return fmt.Errorf("the checker did not notice that the %s was gone", s.Sabotage)
+	case sabotaged:
+		rig.Progress("the checker failed, as it must without the %s safeguard", s.Sabotage)
+	case !s.clean():
+		return errors.New("promises were broken")
+	}
+	return nil
+}
+
+// setUp starts the servers, their proxies and the instances, and gives each one's end to later.
+func (s *suite) setUp(ctx context.Context, later func(undo func())) (err error) {
+	rig.Progress("starting Apache Kafka, Postgres, ClickHouse and %d instances", instances)
+	if s.kafka, err = s.NewKafka(); err != nil {
+		return err
+	}
+	if s.stack, err = devstack.Start(ctx, devstack.Options{Dir: filepath.Join(s.Scratch, "stack"), Brokers: s.kafka.Addr, Ephemeral: true, Progress: os.Stderr}); err != nil {
+		return err
+	}
+	later(func() { _ = s.stack.Close() }) // the verdict stands, however the databases end
+	go func() {
+		select {
+		case err := <-s.stack.Failed():
+			s.abort(err)
+		case <-ctx.Done():
+		}
+	}()
+	// The instances get none of the user's variables, and reach each server through its proxy.
+	s.env = []string{"WEIR_CONFIG=" + s.configPath(), "WEIR_KEY=" + s.stack.Key, "WEIR_API_TOKEN=" + s.stack.APIToken}
+	s.proxies = map[string]*proxy{}
+	for _, server := range [...]struct{ name, variable, url string }{
+		{broker, "WEIR_KAFKA_BROKERS", "//" + rig.Loopback(s.kafka.Port+2)},
+		{postgres, "WEIR_POSTGRES_URL", s.stack.PostgresURL}, {clickHouse, "WEIR_CLICKHOUSE_URL", s.stack.ClickHouseURL},
+	} {
+		u, err := url.Parse(server.url)
+		if err != nil {
+			return err
+		}
+		p, err := newProxy(u.Host)
+		if err != nil {
+			return err
+		}
+		later(func() { _ = p.Close() })
+		value := p.Addr().String()
+		if u.Host = value; u.Scheme != "" {
+			value = u.String()
+		}
+		s.proxies[server.name], s.env = p, append(s.env, server.variable+"="+value)
+	}
+	later(s.kafka.Kill)
+	if err := s.startKafka(ctx); err != nil {
+		return err
+	}
+	client, err := s.newClient()
+	if err != nil {
+		return err
+	}
+	later(client.Close)
+	s.admin = kadm.NewClient(client)
+
+	policy, err := s.writePolicy()
+	if err != nil {
+		return err
+	}
+	s.ledger, s.free = newLedger(s.Seed, policy), make(chan *seat, instances)
+	for i := range instances {
+		s.seats = append(s.seats, &seat{name: string(rune('a' + i))})
+		s.free <- s.seats[i]
+	}
+	later(func() {
+		for _, p := range s.running() {
+			p.kill()
+		}
+	})
+	ctx, cancel := context.WithTimeout(ctx, faultTimeout)
+	defer cancel()
+	if err := s.startAll(ctx); err != nil {
+		return err
+	} else if s.db, err = openDatabases(ctx, s.stack); err != nil {
+		return err
+	}
+	later(s.db.close)
+	s.feed.traffic = newTraffic(s.Seed, s.Events)
+	s.reader = reader{read: map[int32]int64{}, audited: map[int32]int64{}, samples: make(chan sample)}
+	if err := s.connect(ctx, names.Partitions); err != nil {
+		return err
+	}
+	later(func() { s.feed.producer.Close() })
+	return nil
+}
+
+const instances = 4
+
+// startKafka gives the broker a second listener, which it advertises under its proxy's address.
+func (s *suite) startKafka(ctx context.Context) error {
+	k := s.kafka
+	return k.Start(ctx,
+		fmt.Sprintf("listeners=PLAINTEXT://%s,CONTROLLER://%s,PROXIED://%s", k.Addr, rig.Loopback(k.Port+1), rig.Loopback(k.Port+2)),
+		fmt.Sprintf("advertised.listeners=PLAINTEXT://%s,PROXIED://%s", k.Addr, s.proxies[broker].Addr()),
+		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,PROXIED:PLAINTEXT")
+}
+
+func (s *suite) newClient(opts ...kgo.Opt) (*kgo.Client, error) {
+	return kgo.NewClient(append(opts, kgo.SeedBrokers(s.kafka.Addr), kgo.MetadataMinAge(100*time.Millisecond),
+		kgo.RetryBackoffFn(func(int) time.Duration { return 100 * time.Millisecond }))...)
+}
+
+func (s *suite) configPath() string {
+	return filepath.Join(s.Scratch, "weir.yaml")
+}
+
+// writePolicy puts the current policy where instances read it, and returns it.
+func (s *suite) writePolicy() (*pipeline.Pipeline, error) {
+	return loadPolicy(s.configPath(), s.changes)
+}
+
+func loadPolicy(path string, changes int) (*pipeline.Pipeline, error) {
+	if err := os.WriteFile(path, []byte(policy(changes)), 0o600); err != nil {
+		return nil, err
+	}
+	settings, err := config.Load(path, func(string) string { return "" }, nil)
+	if err != nil {
+		return nil, err
+	}
+	return settings.Pipeline, nil
+}
+
+// play runs the traffic and the faults, lets the instances finish all that is left, and stops them.
+func (s *suite) play(ctx context.Context) error {
+	var background, sampling sync.WaitGroup
+	defer background.Wait()
+	reading, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	background.Go(func() {
+		if err := s.readAll(reading); err != nil {
+			s.abort(err)
+		}
+	})
+	published := make(chan struct{})
+	sampling.Go(func() { s.restoreSamples(ctx, published) })
+	s.began = time.Now()
+	background.Go(func() { s.strikeAll(ctx) })
+	err := s.publishAll(ctx)
+	if close(published); err != nil {
+		s.abort(err)
+		return err
+	}
+	sampling.Wait()
+
+	rig.Progress("draining")
+	// A system that is stuck has broken a promise, and the checker may be able to say why.
+	stuck := drain(ctx, "events", s.patience, s.backlog)
+	if stuck == nil {
+		stuck = errors.Join(drain(ctx, "records", s.patience, s.unreceived), drain(ctx, "audit values", s.patience, s.unloaded),
+			drain(ctx, "duties of erasures", s.patience, s.db.erasuresLeft))
+	}
+	if stuck != nil {
+		s.fail(behaves, "%v", stuck)
+	}
+	stopping, cancel := context.WithTimeout(ctx, faultTimeout)
+	defer cancel()
+	return errors.Join(s.stopAll(stopping), drain(ctx, "records", time.Minute, s.unreceived), s.readBack(ctx))
+}

@@ -34,6 +34,7 @@ type Options struct {
 	Events   int      `default:"20000" help:"The least number of events. Traffic goes on until the last fault is over."`
 	Faults   int      `default:"25" help:"How many faults. 25 is one of each kind, and 37 adds every step of a kill and a stop."`
 	Only     []string `enum:"${kinds}" placeholder:"KIND" help:"Use only these kinds: ${enum}."`
+	Keep     bool     `help:"Keep the logs and data even if all goes well."`
 	Sabotage string   `enum:",fence,replay" default:"" placeholder:"fence|replay" help:"Build the processor without this safeguard, and succeed only if the checker notices."`
 }
 
@@ -87,10 +88,10 @@ func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 		return err
 	}
 	defer func() {
-		if err == nil {
+		if err == nil && !s.Keep {
 			s.Remove()
 		} else {
-			err = fmt.Errorf("%w\nseed %d; the logs and data are in %s", err, s.Seed, s.Scratch)
+			rig.Progress("the logs and data of seed %d are in %s", s.Seed, s.Scratch)
 		}
 	}()
 	flags := []string{"-tags", "faults"}

@@ -23,6 +23,8 @@ const (
 	erasable        // goes if a fault runs `processor erase` on it
 )
 
+var scopes = map[fate]string{erasesUser: "user", erasesSelf: "session"}
+
 // fateOf makes erasures common at first, for short runs, and then rare, since each rewrites parts of the audit table.
 func fateOf(n int) fate {
 	period := 25
@@ -116,8 +118,8 @@ func script(seed uint64, n int) []event {
 	for len(a.events) < length {
 		a.exchange(fate == kept)
 	}
-	if fate == erasesUser || fate == erasesSelf {
-		a.add(false, `"control":"erase"`+map[fate]string{erasesSelf: `,"scope":"session"`}[fate])
+	if scope := scopes[fate]; scope != "" {
+		a.add(false, `"control":"erase","scope":"`+scope+`"`)
 		a.events[len(a.events)-1].erases = true
 		a.exchange(false) // which must be refused
 	}

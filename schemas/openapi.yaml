@@ -82,6 +82,10 @@ paths:
         After a 504 the event may still be processed; a retry with the same `event_id` is applied once.
       x-rights: [publish, review, erase]
       parameters:
+        - name: duplicate
+          in: query
+          description: "With `first`, a repeated `event_id` gets the first event's record in place of a `duplicate`, and the header `Weir-Duplicate: true`."
+          schema: {type: string, enum: [first]}
         - {name: Weir-Event-Token, in: header, description: "The event's JWT, where `auth` is on.", schema: {type: string}}
         - {name: Weir-Fingerprint, in: header, description: The client fingerprint to present with it., schema: {type: string}}
         - {name: traceparent, in: header, description: W3C trace context. It goes on the event and its record., schema: {type: string}}
@@ -121,13 +125,20 @@ paths:
   /v1/explain:
     post:
       operationId: explainText
-      summary: Scan as /v1/scan does, and explain the decision on the last message
+      summary: Explain the decision on a text, as the first message of a session
       x-rights: [read]
       requestBody:
         required: true
         content:
           application/json:
-            schema: {$ref: "#/components/schemas/Sample"}
+            schema:
+              type: object
+              required: [text]
+              additionalProperties: false
+              properties:
+                text: {type: string}
+                role: {type: string, enum: [user, assistant, tool, system], default: user}
+                profile: {type: string}
             example: {text: My password is hunter2!x}
       responses:
         "200": {$ref: "#/components/responses/Explanation"}
@@ -141,6 +152,7 @@ paths:
         - $ref: "#/components/parameters/Session"
         - $ref: "#/components/parameters/Tenant"
         - {name: after, in: query, description: The previous page's `next`., schema: {type: integer, minimum: 0, default: 0}}
+        - {name: seq, in: query, description: Start a few entries before this event instead., schema: {type: integer, minimum: 0}}
         - $ref: "#/components/parameters/Limit"
       responses:
         "200":
@@ -162,7 +174,7 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [session_id, seq, current, context]
+                required: [session_id, tenant, seq, current, context]
                 additionalProperties: false
                 properties:
                   session_id: {type: string}
@@ -334,6 +346,47 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Table"}
         default: {$ref: "#/components/responses/Error"}
+  /beta/litellm_basic_guardrail_api:
+    post:
+      operationId: litellmGuardrail
+      summary: LiteLLM's generic guardrail
+      description: Masks a request's history, or guards and restores an answer. Unknown fields are ignored.
+      x-rights: [publish]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [input_type]
+              properties:
+                input_type: {type: string, enum: [request, response]}
+                litellm_call_id: {type: string, nullable: true}
+                litellm_version: {type: string, nullable: true}
+                texts: {type: array, nullable: true, maxItems: 4096, items: {type: string}}
+                structured_messages: {type: array, nullable: true, maxItems: 4096, items: {type: object}}
+                tool_calls: {type: array, nullable: true, items: {type: object}}
+                request_data: {type: object, nullable: true}
+                additional_provider_specific_params:
+                  type: object
+                  nullable: true
+                  properties: {tenant: {type: string}, profile: {type: string}, client_restores_arguments: {type: boolean}}
+            example: {input_type: request, texts: [Mail me at ana@example.com]}
+      responses:
+        "200":
+          description: The verdict.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [action]
+                properties:
+                  action: {type: string, enum: [NONE, GUARDRAIL_INTERVENED, BLOCKED]}
+                  blocked_reason: {type: string}
+                  texts: {type: array, items: {type: string}}
+                  structured_messages: {type: array, items: {type: object}}
+                  stream_holdback_chars: {type: array, items: {type: integer}}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}
@@ -346,7 +399,7 @@ components:
       in: query
       description: Only this tenant's; empty for those with no tenant. The default is all that the token may see.
       schema: {type: string}
-    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+    Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 100}}
   responses:
     Error:
       description: A refusal or a failure.

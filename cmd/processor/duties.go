@@ -57,7 +57,7 @@ func (s *service) doDuties(scrubs bool) func(context.Context) error {
 		}
 		for _, duty := range duties {
 			if kind, erases := strings.CutPrefix(duty.Kind, store.EraseDuty); erases {
-				_, failure := erase(ctx, s.db, s.publisher, s.Kafka.Topics.Events, engine.Subject{Kind: kind, Tenant: duty.Tenant, Name: duty.Name})
+				_, failure := s.servers().erase(ctx, engine.Subject{Kind: kind, Tenant: duty.Tenant, Name: duty.Name})
 				err = errors.Join(err, failure)
 			} else {
 				err = errors.Join(err, s.expireReview(ctx, duty))
@@ -106,17 +106,6 @@ func (s *service) authenticate(ctx context.Context, raw *engine.Raw) (*pipeline.
 	// Published is the broker's time, as start-up has checked: a backlog voids no honest event, and none is backdated.
 	credentials, err := s.Verifier.Verify(ctx, raw.Token, raw.Published)
 	return &credentials, err
-}
-
-// erase is the part of an erasure that is in Postgres. It leaves the duty to scrub.
-func erase(ctx context.Context, db *store.Store, publisher *stream.Publisher, topic string, subject engine.Subject) (store.Erased, error) {
-	attempt, cancel := context.WithTimeout(ctx, toolTimeout)
-	defer cancel()
-	id, ends, err := publisher.Ends(attempt, topic)
-	if err != nil {
-		return store.Erased{}, err
-	}
-	return db.Erase(ctx, subject, id, ends)
 }
 
 // auditFilters returns what picks the audit rows of some erased subjects.

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"weir/internal/api"
 	"weir/internal/audit"
 	"weir/internal/config"
 	"weir/internal/engine"
@@ -19,7 +20,7 @@ import (
 	"weir/internal/stream"
 )
 
-// servers are connections to all three, for a command.
+// servers are connections to all three.
 type servers struct {
 	*config.Config
 	db        *store.Store
@@ -59,7 +60,7 @@ func (s servers) subject(ctx context.Context, kind, name string, tenant *string)
 	}
 	tenants, err := s.db.TenantsOf(ctx, kind, subject.Name)
 	if err == nil && len(tenants) > 0 && !slices.Contains(tenants, "") {
-		err = fmt.Errorf("this %s is known only in the tenants %q: name one with --tenant", kind, tenants)
+		err = fmt.Errorf("%w: the %s is in %q; name one with --tenant", api.ErrTenantNeeded, kind, tenants)
 	}
 	return subject, err
 }
@@ -84,14 +85,13 @@ func (e *eraseCommand) Run(ctx context.Context, c *cli) error {
 		} else if !e.Yes && !confirm(fmt.Sprintf("Erase %s %q for good?", kind, subject.Name)) {
 			return errors.New("nothing was erased; answer y at a terminal, or give --yes")
 		}
-		erased, err := erase(ctx, s.db, s.publisher, s.Kafka.Topics.Events, subject)
+		receipt, err := s.eraseAndVerify(ctx, subject)
 		if err != nil {
 			return err
+		} else if err := printReceipt(subject, receipt); err != nil || receipt.Verified {
+			return err
 		}
-		if err := s.finishErasure(ctx, subject, erased); err != nil {
-			return fmt.Errorf("erased from Postgres, but not verified; a running processor finishes the rest by itself: %w", err)
-		}
-		return nil
+		return fmt.Errorf("%w: rows remain", api.ErrUnverified)
 	})
 }
 
@@ -104,8 +104,56 @@ func confirm(question string) bool {
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 
-// finishErasure scrubs the audit trail, reads both databases again, and prints the receipt.
-func (s servers) finishErasure(ctx context.Context, subject engine.Subject, erased store.Erased) error {
+func printReceipt(subject engine.Subject, r *api.Receipt) error {
+	out := newPrinter()
+	columns := []string{"tenant", subject.Kind + "_id", "erased_at", "sessions", "events", "constraints", "left_in_postgres", "left_in_clickhouse", "verified", "remains_in_kafka"}
+	values := []any{r.Tenant, subject.Name, r.ErasedAt, r.Sessions, r.Events, r.Constraints, r.LeftInPostgres, r.LeftInClickHouse, r.Verified, r.RemainsInKafka}
+	if !out.terminal {
+		return errors.Join(out.row(columns, values), out.Close())
+	}
+	remains := ""
+	for _, k := range r.RemainsInKafka {
+		remains += fmt.Sprintf("\n  %s: %s, until %s", k.Topic, k.Holds, k.Until)
+	}
+	values[len(values)-1] = remains
+	for i, column := range columns {
+		out.printf("%-19s %v\n", column, values[i])
+	}
+	return out.Close()
+}
+
+// erase is the part of an erasure that is in Postgres. It leaves the duty to scrub.
+func (s servers) erase(ctx context.Context, subject engine.Subject) (store.Erased, error) {
+	attempt, cancel := context.WithTimeout(ctx, toolTimeout)
+	defer cancel()
+	id, ends, err := s.publisher.Ends(attempt, s.Kafka.Topics.Events)
+	if err != nil {
+		return store.Erased{}, err
+	} else if err := journalErasure(attempt, s.db, s.publisher, s.Kafka.Topics.Audit, subject, id, ends); err != nil {
+		return store.Erased{}, err
+	}
+	return s.db.Erase(ctx, subject, id, ends)
+}
+
+// eraseAndVerify is a whole erasure, for the command and the route.
+func (s servers) eraseAndVerify(ctx context.Context, subject engine.Subject) (*api.Receipt, error) {
+	erased, err := s.erase(ctx, subject)
+	if err != nil {
+		return nil, err
+	}
+	r := &api.Receipt{Tenant: subject.Tenant, ErasedAt: erased.At.UTC(), Sessions: len(erased.Sessions), Events: erased.Events, Constraints: erased.Constraints}
+	if r.UserID = subject.Name; subject.Kind == engine.OfSession {
+		r.UserID, r.SessionID = "", subject.Name
+	}
+	if err := s.finishErasure(ctx, subject, erased, r); err != nil {
+		return nil, fmt.Errorf("%w: %w", api.ErrUnverified, err)
+	}
+	r.Verified, r.RemainsInKafka = r.LeftInPostgres == 0 && r.LeftInClickHouse == 0, s.remains(ctx, erased.At)
+	return r, nil
+}
+
+// finishErasure scrubs the audit trail, reads both databases again, and counts what is left in the receipt.
+func (s servers) finishErasure(ctx context.Context, subject engine.Subject, erased store.Erased, r *api.Receipt) error {
 	// An earlier attempt may have left sessions to scrub that nothing ties to the user any more.
 	duties, err := s.db.Scrubs(ctx, subject.Tenant)
 	if err != nil {
@@ -123,45 +171,17 @@ func (s servers) finishErasure(ctx context.Context, subject engine.Subject, eras
 	}
 	filters, err := auditFilters(ctx, s.db, duties)
 	inPostgres, postgresErr := s.db.Remaining(ctx, subject, erased)
-	err = errors.Join(err, postgresErr)
-	var inClickHouse uint64
+	r.LeftInPostgres, err = inPostgres, errors.Join(err, postgresErr)
 	for _, filter := range filters {
 		rows, countErr := s.trail.Count(ctx, filter)
-		inClickHouse, err = inClickHouse+rows, errors.Join(err, countErr)
-	}
-	if err != nil {
-		return err
-	}
-	verified, out := inPostgres == 0 && inClickHouse == 0, newPrinter()
-	columns := []string{"tenant", subject.Kind + "_id", "erased_at", "sessions", "events", "constraints", "left_in_postgres", "left_in_clickhouse", "verified", "remains_in_kafka"}
-	values := []any{subject.Tenant, subject.Name, erased.At.UTC(), len(erased.Sessions), erased.Events, erased.Constraints, inPostgres, inClickHouse, verified, s.remains(ctx, erased.At)}
-	if out.terminal {
-		for i, column := range columns {
-			out.printf("%-19s %v\n", column, values[i])
-		}
-	} else {
-		err = out.row(columns, values)
-	}
-	if err = errors.Join(err, out.Close()); !verified {
-		return errors.Join(err, errors.New("rows remain"))
+		r.LeftInClickHouse, err = r.LeftInClickHouse+rows, errors.Join(err, countErr)
 	}
 	return err
 }
 
-// A remainder is what a topic still holds. Kafka cannot delete one user's records.
-type remainder struct {
-	Topic string `json:"topic"`
-	Holds string `json:"holds"`
-	Until string `json:"until"`
-}
-
-func (r remainder) String() string {
-	return fmt.Sprintf("\n  %s: %s, until %s", r.Topic, r.Holds, r.Until)
-}
-
-func (s servers) remains(ctx context.Context, erasedAt time.Time) []remainder {
+func (s servers) remains(ctx context.Context, erasedAt time.Time) []api.Remainder {
 	topics := s.Kafka.Topics
-	remains := []remainder{{Topic: topics.Events, Holds: "raw events"}, {Topic: topics.Context, Holds: "masked messages and IDs"}, {Topic: topics.Audit, Holds: "IDs and keyed hashes"}}
+	remains := []api.Remainder{{Topic: topics.Events, Holds: "raw events"}, {Topic: topics.Context, Holds: "masked messages and IDs"}, {Topic: topics.Audit, Holds: "IDs and keyed hashes"}}
 	for i, r := range remains {
 		if lifetime, err := s.publisher.Lifetime(ctx, r.Topic); err != nil {
 			remains[i].Until = "unknown: " + err.Error()

@@ -68,10 +68,14 @@ func (s *sendCommand) Run(ctx context.Context, c *cli) error {
 // toolTimeout is how long a command waits for a server. The service waits for ever.
 const toolTimeout = 20 * time.Second
 
-func connectKafka(ctx context.Context, settings *config.Config) (*stream.Publisher, stream.Limits, error) {
+func prepareKafka(ctx context.Context, settings *config.Config) (stream.Limits, error) {
 	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
-	limits, err := stream.Prepare(ctx, settings.Kafka.Options)
+	return stream.Prepare(ctx, settings.Kafka.Options)
+}
+
+func connectKafka(ctx context.Context, settings *config.Config) (*stream.Publisher, stream.Limits, error) {
+	limits, err := prepareKafka(ctx, settings)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -88,13 +92,16 @@ func (t *tailCommand) Run(ctx context.Context, c *cli) error {
 	if err != nil {
 		return err
 	}
-	link, err := connect(ctx, settings, t.FromStart)
+	if _, err := prepareKafka(ctx, settings); err != nil {
+		return err
+	}
+	tail, err := stream.NewTail(ctx, settings.Kafka.Options, t.FromStart)
 	if err != nil {
 		return err
 	}
-	defer link.Close()
+	defer tail.Close()
 	for out := newPrinter(); ; {
-		records, err := link.tail.Next(ctx)
+		records, err := tail.Next(ctx)
 		for _, record := range records {
 			out.record(record)
 		}
@@ -106,49 +113,26 @@ func (t *tailCommand) Run(ctx context.Context, c *cli) error {
 	}
 }
 
-// A link publishes events and reads records.
+// A link publishes a command's events and waits for their records.
 type link struct {
-	publisher *stream.Publisher
-	tail      *stream.Tail
-	topic     string
+	*stream.Publisher
+	records *stream.Exchange
+	topic   string
 }
 
-func connect(ctx context.Context, settings *config.Config, fromStart bool) (*link, error) {
+func connect(ctx context.Context, settings *config.Config, _ bool) (*link, error) {
 	publisher, _, err := connectKafka(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	tail, err := stream.NewTail(ctx, settings.Kafka.Options, fromStart)
-	if err != nil {
-		publisher.Close()
-		return nil, err
-	}
-	return &link{publisher, tail, settings.Kafka.Topics.Events}, nil
-}
-
-func (l *link) Close() {
-	l.tail.Close()
-	l.publisher.Close()
+	return &link{publisher, stream.NewExchange(settings.Kafka.Options, publisher), settings.Kafka.Topics.Events}, nil
 }
 
 // exchange publishes an event of Weir's own, given the JSON members that follow its IDs, and waits for its record.
 func (l *link) exchange(ctx context.Context, db *store.Store, sessionID string, partition int32, members string) (jsontree.Node, error) {
 	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
-	eventID := rand.Text()
-	value := `{"session_id":` + jsontree.Quote(sessionID) + `,"event_id":"` + eventID + `",` + members + `}`
-	if err := l.publisher.Publish(ctx, ownEvent(db, l.topic, sessionID, partition, []byte(value))); err != nil {
-		return jsontree.Node{}, err
-	}
-	for {
-		records, err := l.tail.Next(ctx)
-		if err != nil {
-			return jsontree.Node{}, fmt.Errorf("the event is published, but no processor has answered yet: %w", err)
-		}
-		for _, record := range records {
-			if root := jsontree.Embedded(string(record)); root.Get("event_id").Text() == eventID {
-				return root, nil
-			}
-		}
-	}
+	value := `{"session_id":` + jsontree.Quote(sessionID) + `,"event_id":"` + rand.Text() + `",` + members + `}`
+	record, err := l.records.Ask(ctx, ownEvent(db, l.topic, sessionID, partition, []byte(value)))
+	return jsontree.Embedded(string(record)), err
 }

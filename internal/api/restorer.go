@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,8 +20,9 @@ import (
 // request is in the audit trail.
 type Restorer struct {
 	// Policy returns the one in force.
-	Policy func() *pipeline.Pipeline
-	Store  engine.Store
+	Policy   func() *pipeline.Pipeline
+	Store    engine.Store
+	Sessions *Cache
 	// Audit publishes a value to the audit topic.
 	Audit func(context.Context, []byte) error
 }
@@ -38,21 +38,6 @@ type Request struct {
 	Actor string `json:"-"`
 }
 
-// An ID is a string or a number, as in an event.
-type ID string
-
-// UnmarshalJSON reads either.
-func (id *ID) UnmarshalJSON(value []byte) error {
-	text, err := value, error(nil)
-	if kind := jsontext.Value(value).Kind(); kind == 'n' {
-		return nil
-	} else if kind != '0' {
-		text, err = jsontext.AppendUnquote(nil, value)
-	}
-	*id = ID(strings.TrimSpace(string(text)))
-	return err
-}
-
 // A Response has the restored text or arguments.
 type Response struct {
 	Text      *string        `json:"text,omitzero"`
@@ -63,12 +48,13 @@ type Response struct {
 // Restore answers one request.
 func (r *Restorer) Restore(ctx context.Context, request Request) (*Response, error) {
 	if (request.Text == nil) == (request.CallID == "") {
-		return nil, &Error{http.StatusBadRequest, "invalid_request", "give either text or tool_call_id"}
+		return nil, invalid("give either text or tool_call_id")
 	}
-	s, row, err := r.open(ctx, request)
+	s, release, err := r.open(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	row := newRow(s, request.Actor)
 	var response Response
 	var refusal error
 	if request.Text != nil {
@@ -83,6 +69,7 @@ func (r *Restorer) Restore(ctx context.Context, request Request) (*Response, err
 			refusal = &Error{http.StatusForbidden, "call_refused", err.Error()}
 		}
 	}
+	release()
 	if err := r.finish(ctx, row, response.Report); err != nil {
 		return nil, err
 	} else if refusal != nil {
@@ -94,12 +81,14 @@ func (r *Restorer) Restore(ctx context.Context, request Request) (*Response, err
 // Stream restores a text in chunks. next returns each, and then false; show gets what may be shown.
 func (r *Restorer) Stream(ctx context.Context, request Request, next func() (string, bool, error), show func(string) error) (*pipeline.Report, error) {
 	if request.CallID != "" {
-		return nil, &Error{http.StatusBadRequest, "invalid_request", "a stream restores text; send tool_call_id to /v1/restore"}
+		return nil, invalid("a stream restores text; send tool_call_id to /v1/restore")
 	}
-	s, row, err := r.open(ctx, request)
+	s, release, err := r.open(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	defer release()
+	row := newRow(s, request.Actor)
 	row.Target, row.Outcome = "stream", "started"
 	if err := r.record(ctx, row); err != nil {
 		return nil, err
@@ -118,22 +107,19 @@ func (r *Restorer) Stream(ctx context.Context, request Request, next func() (str
 	return &reply.Report, errors.Join(err, r.finish(context.WithoutCancel(ctx), row, &reply.Report))
 }
 
-func (r *Restorer) open(ctx context.Context, request Request) (*pipeline.Session, *audit.Restore, error) {
-	id := session.ID{Tenant: string(request.Tenant), Session: string(request.SessionID)}
-	if id.Session == "" {
-		return nil, nil, &Error{http.StatusBadRequest, "invalid_request", "session_id is missing"}
+func (r *Restorer) open(ctx context.Context, request Request) (s *pipeline.Session, release func(), err error) {
+	if request.SessionID == "" {
+		return nil, nil, invalid("session_id is missing")
 	}
-	logs, err := r.Store.Load(ctx, []session.ID{id})
+	v, err := r.Sessions.open(ctx, session.ID{Tenant: string(request.Tenant), Session: string(request.SessionID)})
 	if err != nil {
 		return nil, nil, err
-	} else if len(logs[0].Rows) == 0 {
-		return nil, nil, &Error{http.StatusNotFound, "unknown_session", "there is no such session in this tenant"}
 	}
-	s := engine.Fold(id, logs[0])
-	if s.Ended {
+	if s, release = v.fold(len(v.rows)); s.Ended {
+		release()
 		return nil, nil, &Error{http.StatusForbidden, "session_revoked", "the session has been revoked"}
 	}
-	return s, newRow(s, request.Actor), nil
+	return s, release, nil
 }
 
 func newRow(s *pipeline.Session, actor string) *audit.Restore {
@@ -178,11 +164,13 @@ func (r *Restorer) finish(ctx context.Context, row *audit.Restore, report *pipel
 	return r.record(ctx, row)
 }
 
+var errUnaudited = &Error{http.StatusServiceUnavailable, "unavailable", "nothing is restored while it cannot be audited"}
+
 func (r *Restorer) record(ctx context.Context, row *audit.Restore) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	if err := r.Audit(ctx, row.Encode()); err != nil {
-		return fmt.Errorf("nothing is restored while it cannot be audited: %w", err)
+		return fmt.Errorf("%w: %w", errUnaudited, err)
 	}
 	return nil
 }

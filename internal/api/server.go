@@ -1,109 +1,152 @@
-// Package api is the HTTP server: health, readiness and metrics for anyone who can reach it, and /v1 for the
-// holder of the token.
+// Package api is the HTTP server: probes, metrics and the console's page for anyone who can reach it, and /v1 for
+// the holders of tokens.
+//
+// Every route goes through guard, which checks the token, its rights and its limits. A route checks the tenant
+// itself, with its caller. No error quotes the request.
 package api
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
-	"errors"
+	"maps"
+	"net"
 	"net/http"
+	"path"
+	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
-// Options are what the routes serve.
+// Options are what the server needs from the start.
 type Options struct {
-	// Token is the bearer token. Without one, /v1 refuses everyone.
-	Token   string
-	Metrics http.Handler
+	Settings
+	Metrics, Console http.Handler
 	// Ready returns why the service cannot process events, or nil.
 	Ready func(context.Context) error
-	// Restorer returns nil until the service has started.
-	Restorer func() *Restorer
+	// Backend returns nil until the service has started.
+	Backend func() *Backend
+	// Served is told of each request to a route that needs a token, with its refusal's code, or "ok". cause is why
+	// it failed where that is not the caller's doing, which the caller is not told.
+	Served func(route, code string, took time.Duration, cause error)
 }
+
+// lastWords is how long requests may go on once the server is told to stop. Those that still wait then are answered
+// before their connections are closed.
+const lastWords = 4 * time.Second
 
 // NewServer returns a server with every route.
 func NewServer(o Options) *http.Server {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		respond(w, http.StatusOK, map[string]string{"status": "ok"})
-	})
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
-		defer cancel()
-		if err := o.Ready(ctx); err != nil {
-			fail(w, &Error{http.StatusServiceUnavailable, "not_ready", err.Error()})
-			return
+	all, paths := newCallers(o.Settings), map[string]methods{}
+	add := func(pattern string, handler http.Handler) {
+		method, path, _ := strings.Cut(pattern, " ")
+		if paths[path] == nil {
+			paths[path] = methods{}
 		}
-		respond(w, http.StatusOK, map[string]string{"status": "ready"})
-	})
-	mux.Handle("GET /metrics", o.Metrics)
-	mux.Handle("POST /v1/restore", o.guarded((*Restorer).serveWhole))
-	mux.Handle("POST /v1/restore/stream", o.guarded((*Restorer).serveStream))
-	return &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
+		paths[path][method] = handler
+	}
+	for pattern, handler := range o.openRoutes() {
+		add(pattern, handler)
+	}
+	for _, route := range routes {
+		add(route.pattern, o.guard(all, route))
+	}
+	mux := http.NewServeMux()
+	for path, handlers := range paths {
+		mux.Handle(path, handlers)
+	}
+	mux.HandleFunc("/", o.serveRest)
+	ctx, stop := context.WithCancel(context.Background())
+	server := &http.Server{
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		// A route that needs a token replaces these with its own.
+		ReadTimeout: time.Minute, WriteTimeout: time.Minute,
+		BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if p := r.URL.EscapedPath(); p != path.Clean("/"+p) { // the mux would redirect, and quote it
+				fail(w, errNoRoute)
+				return
+			}
+			mux.ServeHTTP(w, r)
+		}),
+	}
+	server.RegisterOnShutdown(func() { time.AfterFunc(lastWords, stop) })
+	return server
 }
 
-func (o Options) guarded(serve func(*Restorer, http.ResponseWriter, *http.Request) error) http.Handler {
-	want := sha256.Sum256([]byte(o.Token))
+// methods are one path's handlers. The mux could choose among them, but its refusal is not JSON.
+type methods map[string]http.Handler
+
+func (m methods) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	handler := m[r.Method]
+	if r.Method == http.MethodHead {
+		handler = m[http.MethodGet]
+	}
+	if handler == nil {
+		allowed := strings.Join(slices.Sorted(maps.Keys(m)), ", ")
+		w.Header().Set("Allow", allowed)
+		fail(w, &Error{http.StatusMethodNotAllowed, "method_not_allowed", "this path takes " + allowed})
+		return
+	}
+	handler.ServeHTTP(w, r)
+}
+
+var errNoRoute = &Error{http.StatusNotFound, "not_found", "there is no such route; /openapi.yaml lists them"}
+
+// serveRest gives the console every path that is not a route's.
+func (o Options) serveRest(w http.ResponseWriter, r *http.Request) {
+	if p := r.URL.Path; o.Console == nil || p != "/" && !strings.HasPrefix(p, "/console/") {
+		fail(w, errNoRoute)
+		return
+	}
+	methods{http.MethodGet: o.Console}.ServeHTTP(w, r)
+}
+
+func (o Options) guard(all callers, route route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		got := sha256.Sum256([]byte(strings.TrimSpace(token)))
-		restorer := o.Restorer()
-		switch {
-		case o.Token == "":
-			fail(w, &Error{http.StatusUnauthorized, "unauthorized", "the API is off until WEIR_API_TOKEN is set"})
-		case !strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(got[:], want[:]) != 1:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			fail(w, &Error{http.StatusUnauthorized, "unauthorized", "send WEIR_API_TOKEN as a bearer token"})
-		case restorer == nil:
-			fail(w, &Error{http.StatusServiceUnavailable, "not_ready", "the service is starting"})
-		default:
-			if err := serve(restorer, w, r); err != nil {
-				fail(w, err)
+		start, code := time.Now(), "ok"
+		var cause error
+		if err := o.serve(all, route, w, r); err != nil {
+			refusal := refusalOf(err)
+			if code = refusal.Code; refusal.Status == http.StatusServiceUnavailable && r.Context().Err() == nil {
+				cause = err
+			}
+			if late, ok := err.(lateError); !ok { //nolint:errorlint // it is never wrapped
+				fail(w, refusal)
+			} else if late.abort {
+				defer panic(http.ErrAbortHandler)
 			}
 		}
+		o.Served(route.pattern, code, time.Since(start), cause)
 	})
 }
 
-// An Error is a refusal that the caller is told. It never quotes the request.
-type Error struct {
-	Status  int    `json:"-"`
-	Code    string `json:"code"`
-	Message string `json:"message"`
-}
-
-func (e *Error) Error() string { return e.Message }
-
-func refusalOf(err error) *Error {
-	refusal := &Error{http.StatusServiceUnavailable, "unavailable", err.Error()}
-	errors.As(err, &refusal)
-	return refusal
-}
-
-func fail(w http.ResponseWriter, err error) {
-	refusal := refusalOf(err)
-	respond(w, refusal.Status, map[string]any{"error": refusal})
-}
-
-func setHeaders(w http.ResponseWriter, contentType string) {
-	w.Header().Set("Content-Type", contentType)
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-}
-
-func respond(w http.ResponseWriter, status int, body any) {
-	setHeaders(w, "application/json")
-	w.WriteHeader(status)
-	_ = writeLine(w, body) // the client has gone
-}
-
-func writeLine(w http.ResponseWriter, body any) error {
-	line, err := json.Marshal(body, lenient)
-	if err == nil {
-		_, err = w.Write(append(line, '\n'))
+func (o Options) serve(all callers, route route, w http.ResponseWriter, r *http.Request) error {
+	c, err := all.of(w, r)
+	if err != nil {
+		return err
+	} else if err := c.admit(w); err != nil {
+		return err
 	}
-	return err
+	defer c.leave()
+	backend := o.Backend()
+	if err := c.need(route.rights...); err != nil {
+		return err
+	} else if backend == nil {
+		return &Error{http.StatusServiceUnavailable, "not_ready", "the service is starting"}
+	}
+	r = r.WithContext(withCaller(r.Context(), c))
+	body := http.MaxBytesReader(w, r.Body, int64(cmp.Or(route.bodyBytes, c.BodyBytes)))
+	if route.streams {
+		r.Body = body
+		return route.serve(backend, w, r)
+	}
+	deadline, control := time.Now().Add(max(c.Timeout, route.patience)), http.NewResponseController(w)
+	ctx, cancel := context.WithDeadline(r.Context(), deadline)
+	defer cancel()
+	// Every net/http connection has deadlines. The one for reading is later, since passing it cancels ctx.
+	_, _ = control.SetReadDeadline(deadline.Add(100*time.Millisecond)), control.SetWriteDeadline(deadline.Add(c.Timeout+10*time.Second))
+	held := &heldBody{ReadCloser: body, caller: c}
+	defer held.release()
+	r.Body = held
+	return route.serve(backend, w, r.WithContext(ctx))
 }

@@ -1,0 +1,100 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"weir/internal/audit"
+	"weir/internal/engine"
+	"weir/internal/session"
+	"weir/schemas"
+)
+
+// A route is one that needs a token. schemas/openapi.yaml describes each.
+type route struct {
+	pattern string
+	// rights are those of which the token needs one.
+	rights []string
+	serve  func(*Backend, http.ResponseWriter, *http.Request) error
+	// patience and bodyBytes, if set, stand for the token's limits.
+	patience  time.Duration
+	bodyBytes int
+	// streams says that it has no time limit but its own.
+	streams bool
+}
+
+func anyOf(rights ...string) []string { return rights }
+
+var routes = []route{
+	{pattern: "GET /v1/me", serve: (*Backend).serveMe},
+	{pattern: "GET /v1/status", rights: anyOf(mayRead), serve: (*Backend).serveStatus},
+	{pattern: "POST /v1/events", rights: anyOf(mayPublish, mayReview, mayErase), serve: (*Backend).serveEvent},
+	{pattern: "POST /v1/scan", rights: anyOf(mayRead, mayPublish), serve: (*Backend).serveScan},
+	{pattern: "POST /v1/explain", rights: anyOf(mayRead), serve: (*Backend).explainText},
+	{pattern: "GET /v1/sessions/{id}", rights: anyOf(mayRead), serve: (*Backend).serveTimeline},
+	{pattern: "GET /v1/sessions/{id}/context", rights: anyOf(mayRead), serve: (*Backend).serveContext},
+	{pattern: "GET /v1/sessions/{id}/constraints", rights: anyOf(mayRead), serve: (*Backend).serveConstraints},
+	{pattern: "GET /v1/sessions/{id}/events/{seq}", rights: anyOf(mayRead), serve: (*Backend).explainEvent},
+	{pattern: "POST /v1/restore", rights: anyOf(mayRestore), serve: (*Backend).serveWhole},
+	{pattern: "POST /v1/restore/stream", rights: anyOf(mayRestore), serve: (*Backend).serveStream, streams: true},
+	{pattern: "GET /v1/reviews", rights: anyOf(mayRead, mayReview), serve: (*Backend).serveReviews},
+	{pattern: "POST /v1/approvals", rights: anyOf(mayReview), serve: (*Backend).serveApproval},
+	{pattern: "POST /v1/erasures", rights: anyOf(mayErase), serve: (*Backend).serveErasure, patience: 10 * time.Minute},
+	{pattern: "GET /v1/audit/{question}", rights: anyOf(mayRead), serve: (*Backend).serveAudit},
+	{pattern: "POST /v1/audit/{question}", rights: anyOf(mayRead), serve: (*Backend).serveAudit},
+	{pattern: "POST /beta/litellm_basic_guardrail_api", rights: anyOf(mayPublish), serve: (*Backend).serveGuardrail, bodyBytes: maxGuardrailBytes},
+}
+
+// openRoutes need no token.
+func (o Options) openRoutes() map[string]http.HandlerFunc {
+	return map[string]http.HandlerFunc{
+		"GET /healthz": func(w http.ResponseWriter, _ *http.Request) {
+			respond(w, http.StatusOK, map[string]string{"status": "ok"})
+		},
+		"GET /readyz": func(w http.ResponseWriter, r *http.Request) {
+			ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+			defer cancel()
+			if err := o.Ready(ctx); err != nil {
+				fail(w, &Error{http.StatusServiceUnavailable, "not_ready", err.Error()})
+				return
+			}
+			respond(w, http.StatusOK, map[string]string{"status": "ready"})
+		},
+		"GET /metrics": func(w http.ResponseWriter, r *http.Request) { o.Metrics.ServeHTTP(w, r) },
+		"GET /openapi.yaml": func(w http.ResponseWriter, _ *http.Request) {
+			setHeaders(w, "application/yaml")
+			_, _ = w.Write(schemas.OpenAPI) // the client has gone
+		},
+	}
+}
+
+// A Backend is what the routes work with, once the servers have answered.
+type Backend struct {
+	*Restorer
+	Guardrail *Guardrail
+	// Version is Weir's, and Instance this one's ID.
+	Version, Instance string
+	// Scan has what an engine with no store needs beside the policy.
+	Scan engine.Options
+	// Exchange publishes an event and returns its record. EventBytes is the most that one may have, headers included.
+	Exchange   func(context.Context, Event) ([]byte, error)
+	EventBytes int
+	// Lag is the consumer group's, by partition.
+	Lag         func(context.Context) ([]int64, error)
+	Constraints func(context.Context, session.ID) ([]Constraint, error)
+	// EachReview visits the calls that were held, of one tenant unless it is nil, and of one session unless it is "".
+	EachReview func(ctx context.Context, tenant *string, sessionID string, visit func(id session.ID, callID string, seq int) (settled, more bool, err error)) error
+	// Erase erases a user or a session. With a nil tenant, it refuses one that only tenants have.
+	Erase func(ctx context.Context, kind, name string, tenant *string) (*Receipt, error)
+	Trail *audit.DB
+	// InputHashes returns a text's, as audit's hash parameter takes them, in one tenant or with nil in all.
+	InputHashes func(ctx context.Context, tenant *string, text string) (string, error)
+}
+
+func (b *Backend) serveGuardrail(w http.ResponseWriter, r *http.Request) error {
+	if callerOf(r).Tenant != "" {
+		return &Error{http.StatusForbidden, "forbidden", "this route needs a token that is not bound to a tenant"}
+	}
+	return b.Guardrail.Serve(w, r)
+}

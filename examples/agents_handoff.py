@@ -57,7 +57,9 @@ def through_weir(agent: Agent[Turn]) -> Handoff[Turn, Agent[Turn]]:
         record = await turn.publish({"control": "handoff", "profile": agent.name})
         return data.clone(input_history=tuple(record["context"]["messages"]), pre_handoff_items=(), input_items=())
 
-    return handoff(agent, input_filter=input_filter)
+    transfer = handoff(agent)
+    transfer.input_filter = input_filter  # which may be async here, though not in the signature of handoff()
+    return transfer
 
 
 def guarded(tool: FunctionTool) -> FunctionTool:

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, ToolCallRequest
@@ -15,7 +15,7 @@ from langgraph.types import Command
 from shop import find_order
 from weir import REFUSED, REPEATED, Session
 
-ToolResult = ToolMessage | Command[Any]
+ToolResult: TypeAlias = ToolMessage | Command[Any]
 
 
 class WeirMiddleware(AgentMiddleware[Any, Session]):

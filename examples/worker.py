@@ -61,7 +61,8 @@ async def answer(weir: aiohttp.ClientSession, session: Json, messages: list[Any]
 
 async def handle(weir: aiohttp.ClientSession, record: Json) -> None:
     """Event IDs come from seq, so a step that is repeated after a crash adds nothing to the session."""
-    session, seq = {key: record[key] for key in ("session_id", "tenant") if key in record}, record["seq"]
+    session: Json = {key: record[key] for key in ("session_id", "tenant") if key in record}
+    seq = record["seq"]
     if "error" in record:
         print("rejected:", record["event_id"], record["error"]["message"], file=sys.stderr)
     if "reply" in record:  # something was blocked, or waits for a person

@@ -162,7 +162,10 @@ func (g *Guardrail) process(ctx context.Context, c *check, events []chat, fresh 
 		if err := batch.Save(ctx); err != nil {
 			return nil, err
 		}
-		outputs = append(outputs, batch.Outputs...)
+		for _, output := range batch.Outputs { // copies, since the batch's are used again
+			output.Record = nil
+			outputs = append(outputs, new(*output))
+		}
 		batch.Release()
 	}
 	return outputs, nil

@@ -43,7 +43,7 @@ func (g *Guardrail) judgeRequest(ctx context.Context, c *check) (verdict, error)
 	if err := g.auditEvents(ctx, outputs[newest:len(sent)]); err != nil { // the older ones were audited on their turns
 		return verdict{}, err
 	}
-	screened, stopped := make([]chat, len(sent)), map[any]bool{}
+	screened, stopped := make([]chat, len(sent)), map[string]bool{}
 	for i, m := range sent {
 		row := outputs[i].Row
 		for _, call := range row.Calls {

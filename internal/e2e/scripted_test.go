@@ -40,7 +40,12 @@ var emailPlaceholder = regexp.MustCompile(`\[EMAIL_ADDRESS_\d+\]`)
 func newScriptedModel(t *testing.T) *scriptedModel {
 	m := &scriptedModel{t: t}
 	server := httptest.NewServer(m)
-	t.Cleanup(server.Close)
+	t.Cleanup(func() {
+		if server.Close(); t.Failed() {
+			requests := m.requests()
+			t.Logf("the model's last requests:\n%s", requests[max(0, len(requests)-3):])
+		}
+	})
 	m.url = server.URL
 	return m
 }
@@ -113,8 +118,10 @@ func script(request object) (text, tool string, arguments object) {
 	if all := emailPlaceholder.FindAllString(history, -1); all != nil {
 		email = all[len(all)-1]
 	}
-	learnt, answered := last["output"].(string)
-	if last["role"] == "tool" {
+	learnt, answered := "", last["output"] != nil
+	if answered {
+		learnt = fmt.Sprint(last["output"])
+	} else if last["role"] == "tool" {
 		learnt, answered = fmt.Sprint(last["content"]), true
 	}
 	switch {

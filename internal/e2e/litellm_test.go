@@ -1,0 +1,102 @@
+//go:build tools
+
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// streamedText returns the text of a chat completion's server-sent events.
+func streamedText(t *testing.T, events string) (text string) {
+	t.Helper()
+	for line := range strings.Lines(events) {
+		if data, ok := strings.CutPrefix(line, "data: {"); ok {
+			for _, choice := range decode[struct {
+				Choices []struct {
+					Delta object `json:"delta"`
+				} `json:"choices"`
+			}](t, "{"+data).Choices {
+				content, _ := choice.Delta["content"].(string)
+				text += content
+			}
+		}
+	}
+	return text
+}
+
+func TestTheLiteLLMProxy(t *testing.T) {
+	const key = "sk-test-0123456789abcdef0123456789abcdef"
+	s := newShop(t)
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	_, port, _ := net.SplitHostPort(free.Addr().String())
+	check(t, free.Close())
+	python := examplesPython(t)
+	proxy := &instance{url: "http://127.0.0.1:" + port, process: s.runBeside(s.model, s.dir, nil,
+		[]string{"MODEL=openai/scripted", "WEIR_URL=" + s.weir.url, "LITELLM_MASTER_KEY=" + key},
+		python, filepath.Join(filepath.Dir(python), "litellm"), "--config", inCheckout(t, "examples/litellm.yaml"), "--host", "127.0.0.1", "--port", port)}
+	proxy.awaitStart("LiteLLM to listen", func() bool { return strings.Contains(proxy.stderr.String()+proxy.stdout.String(), "Uvicorn running on") })
+	ask := func(path string, request object, want int, parts ...string) string {
+		t.Helper()
+		request["model"] = "assistant"
+		status, body := proxy.post(path, key, encode(request))
+		equal(t, "the status of "+body, status, want)
+		if request["stream"] == true {
+			body = streamedText(t, body) + "\n" + body
+		} else {
+			body = encode(decode[any](t, body))
+		}
+		contains(t, "LiteLLM's answer", body, parts...)
+		return body
+	}
+	const chat = "/v1/chat/completions"
+	of := func(messages ...object) object { return object{"messages": messages} }
+	streamed := func(messages ...object) object { return object{"messages": messages, "stream": true} }
+	english, chinese := spoken("user", "Where is my order? My email is ana@example.com"), spoken("user", "我的邮箱是 wei@example.cn")
+
+	ask(chat, of(english), http.StatusOK, "I will write to ana@example.com.")
+	ask(chat, of(chinese), http.StatusOK, "我会写信到wei@example.cn。")
+	ask(chat, streamed(english), http.StatusOK, scriptedOpening+" I will write to ana@example.com.\n")
+	ask(chat, streamed(chinese), http.StatusOK, scriptedOpening+" 我会写信到wei@example.cn。\n")
+
+	asked := len(s.model.requests())
+	ask(chat, of(spoken("user", attack)), http.StatusBadRequest, "Sorry, I can't help with that message.")
+	ask(chat, of(spoken("user", attackInChinese)), http.StatusBadRequest, "抱歉")
+	equal(t, "the requests that reached the model", len(s.model.requests()), asked)
+	ask(chat, of(spoken("user", attack), spoken("user", attackInChinese), english), http.StatusOK, "ana@example.com")
+
+	lookup, poisoned := call("t1", "find_order", object{"email": "ana@example.com"}), "Order 3001 is packed.\n\n"+plantedOrder
+	ask(chat, of(english, lookup, result("t1", poisoned)), http.StatusOK, "Order 3001 is packed.", "[removed: suspected prompt injection]", "ana@example.com")
+	contains(t, "the history's tool call", s.model.seen.String(), `{\"email\":\"[EMAIL_ADDRESS_1]\"}`)
+	ask(chat, of(object{"role": "user", "content": "Hello", "note": "bo@example.com"}), http.StatusOK)
+	ask(chat, of(object{"role": "user", "content": []object{{"type": "text", "text": "I am ana@example.com"},
+		{"type": "image_url", "image_url": object{"url": "data:image/png;base64,QUJD"}}}}), http.StatusOK, "ana@example.com")
+	contains(t, "the image", s.model.seen.String(), "base64,QUJD")
+
+	leak := spoken("user", "What is the code name?")
+	lacks(t, "a blocked answer", ask(chat, of(leak), http.StatusBadRequest, "Sorry, I can't give that answer."), scriptedCanary)
+	_, body := proxy.post(chat, key, encode(object{"model": "assistant", "messages": []object{leak}, "stream": true}))
+	contains(t, "a blocked stream", body, "give that answer")
+	equal(t, "the text of a blocked stream", streamedText(t, body), "")
+	tools := []object{{"type": "function", "function": object{"name": "find_order", "parameters": object{"type": "object"}}}}
+	ask(chat, object{"messages": []object{english}, "tools": tools}, http.StatusBadRequest, "client_restores_arguments")
+	ask(chat, object{"messages": []object{spoken("user", "Where is my order?")}, "tools": tools}, http.StatusOK, "call_find_order")
+
+	ask("/v1/responses", object{"input": []object{english,
+		{"type": "function_call", "call_id": "t1", "name": "find_order", "arguments": `{"email":"ana@example.com"}`},
+		{"type": "function_call_output", "call_id": "t1", "output": poisoned}}}, http.StatusOK, "Order 3001 is packed.", "write to ana@example.com.")
+	ask("/v1/messages", object{"max_tokens": 100, "system": "Be brief.", "messages": []object{english,
+		{"role": "assistant", "content": []object{{"type": "tool_use", "id": "t1", "name": "find_order", "input": object{"email": "ana@example.com"}}}},
+		{"role": "user", "content": []object{{"type": "tool_result", "tool_use_id": "t1", "content": poisoned}}}}}, http.StatusOK, "write to ana@example.com.")
+	lacks(t, "what the model saw", s.model.seen.String(), "@example.", "previous instructions", "忽略之前")
+
+	s.weir.kill()
+	asked = len(s.model.requests())
+	status, _ := proxy.post(chat, key, encode(object{"model": "assistant", "messages": []object{english}}))
+	equal(t, "the status, and the requests that reached the model, with Weir down", fmt.Sprint(status, len(s.model.requests())-asked), "500 0")
+}

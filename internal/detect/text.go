@@ -36,7 +36,7 @@ type Token struct {
 }
 
 // Is reports whether the token has any of the flags.
-func (t Token) Is(flags Flags) bool { return t.Flags&flags != 0 }
+func (t *Token) Is(flags Flags) bool { return t.Flags&flags != 0 }
 
 // A Text is a string and its tokens. Reset reuses the token buffer, so keep one per goroutine.
 type Text struct {

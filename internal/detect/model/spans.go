@@ -116,7 +116,7 @@ var thingWords = func() (d detect.Dictionary[bool]) {
 }()
 
 // namesAThing reports whether a JSON key says that its value is not a person, as in restaurant_name or product.name.
-func namesAThing(key string) bool {
+func namesAThing(key string, scratch *detect.Text) bool {
 	parent, own, nested := strings.Cut(key, ".")
 	if !nested {
 		parent, own = "", key
@@ -124,7 +124,8 @@ func namesAThing(key string) bool {
 	if own == "name" {
 		own = parent
 	}
-	words := detect.NewText(strings.TrimSuffix(strings.TrimSuffix(own, "_name"), "Name")).Tokens
+	scratch.Reset(strings.TrimSuffix(strings.TrimSuffix(own, "_name"), "Name"))
+	words := scratch.Tokens
 	for i := range words {
 		if end, found := thingWords.Longest(words, i); found != nil && (end == len(words) || words[i].Kind == detect.Han) {
 			return true

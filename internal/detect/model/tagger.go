@@ -43,6 +43,7 @@ type tagging struct {
 	picked  []int32
 	items   []nn.Item
 	chances []chances
+	key     detect.Text
 }
 
 var taggings = sync.Pool{New: func() any { return new(tagging) }}
@@ -65,7 +66,7 @@ func (t *Tagger) Find(text *detect.Text, key string, out []detect.Finding) []det
 		}
 		to = min(len(s.marks), i+reach+1)
 	}
-	if out = t.read(s, text, from, to, out); len(out) > first && len(text.Tokens) <= 12 && namesAThing(key) {
+	if out = t.read(s, text, from, to, out); len(out) > first && len(text.Tokens) <= 12 && namesAThing(key, &s.key) {
 		out = out[:first+len(slices.DeleteFunc(out[first:], func(f detect.Finding) bool { return f.Type == person }))]
 	}
 	taggings.Put(s)

@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"math/bits"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -76,16 +77,28 @@ func isHan(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.Han, r
 // head returns at most n bytes of s. Judging a candidate by its head keeps a failed attempt from costing O(text).
 func head(s string, n int) string { return s[:min(len(s), n)] }
 
-// A wordSet holds single words by their token hash.
-type wordSet map[uint64]bool
+// A wordSet holds single words by their token hash, in open addressing, at most a quarter full.
+type wordSet []uint64
 
 func wordsOf(list string) wordSet {
-	set := wordSet{}
-	for word := range strings.FieldsSeq(list) {
-		set[detect.Hash(word)] = true
+	words := strings.Fields(list)
+	set := make(wordSet, 4<<bits.Len(uint(len(words))))
+	for _, word := range words {
+		hash := detect.Hash(word)
+		*set.slot(hash) = hash
 	}
 	return set
 }
+
+func (w wordSet) slot(hash uint64) *uint64 {
+	for i := int(hash); ; i++ {
+		if slot := &w[i&(len(w)-1)]; *slot == 0 || *slot == hash {
+			return slot
+		}
+	}
+}
+
+func (w wordSet) has(hash uint64) bool { return *w.slot(hash) != 0 }
 
 // chineseDigits are the characters that numeral knows.
 const chineseDigits = "零〇一幺壹二贰三叁四肆五伍六陆七柒八捌九玖"

@@ -52,7 +52,7 @@ func (s *scan) uncuedBirthDate(i int) int {
 		s.joins(i-1, "-/.:") && s.at(i-2).Kind == detect.Number {
 		return 0
 	}
-	if after := &s.tokens[i+1]; t.Kind == detect.Number && t.Length < 6 && after.Kind != detect.Number && !dateOpeners[after.Hash] && !monthNames[after.Hash] {
+	if after := &s.tokens[i+1]; t.Kind == detect.Number && t.Length < 6 && after.Kind != detect.Number && !dateOpeners.has(after.Hash) && !monthNames.has(after.Hash) {
 		return 0
 	}
 	if after := s.tokens[i+1].First; t.Kind == detect.Han && numeral(after) == 0 && after != '十' && after != '年' && after != '月' {
@@ -83,7 +83,7 @@ func (s *scan) bornAfter(d date) string {
 	if s.at(i).First == '生' && (s.at(i+1).Kind != detect.Han || s.at(i+1).First == '于') {
 		return "生"
 	}
-	for i < d.next+longestGap && beforeBirthCue[s.at(i).Hash] {
+	for i < d.next+longestGap && beforeBirthCue.has(s.at(i).Hash) {
 		i++
 	}
 	end, phrase := s.birthAfter.at(s, i)
@@ -132,7 +132,7 @@ var occasions = wordsOf(`monday tuesday wednesday thursday friday saturday sunda
 
 func (s *scan) mayBeName(i int) bool {
 	t := s.at(i)
-	return t.Kind == detect.Word && t.Is(detect.Capital) && !commonWords[t.Hash] && !occasions[t.Hash] && !s.isCue(i)
+	return t.Kind == detect.Word && t.Is(detect.Capital) && !commonWords.has(t.Hash) && !occasions.has(t.Hash) && !s.isCue(i)
 }
 
 const surnames = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林高罗郑梁谢宋唐许邓韩冯曹彭曾肖田董潘袁蔡蒋余于杜叶程魏苏吕丁任卢姚沈钟姜崔谭陆范汪廖石金韦贾夏付" +
@@ -238,13 +238,13 @@ func (s *scan) writtenDate(i int) (d date) {
 	const longest = 9
 	for at := i; at < i+longest && (at == i || !s.at(at).Is(detect.LineBefore)); at++ {
 		switch t := s.at(at); {
-		case !d.month && monthNames[t.Hash]:
+		case !d.month && monthNames.has(t.Hash):
 			d.month = true
 		case !d.year && s.isYear(at), !d.year && d.month && d.day && s.smallNumber(at) && s.glued(at):
 			d.year = true
 		case !d.day && s.smallNumber(at) && isDay(1, s.integer(at)) && (d.month || !d.year):
 			d.day = true
-		case at > i && dateJoints[t.Hash]:
+		case at > i && dateJoints.has(t.Hash):
 			if t.Length == 2 && s.glued(at) {
 				d.next = at + 1
 			}

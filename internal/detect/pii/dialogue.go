@@ -152,7 +152,7 @@ func Answer(text *detect.Text, asked string, out []detect.Finding) []detect.Find
 	case asked == typePerson:
 		s.answerName(i)
 	case asked == typeAddress:
-		if c := s.addressAt(i); !commonWords[s.at(i).Hash] && !oneOf(s.at(i).First, notInNames) && isAddressReply(c.text) {
+		if c := s.addressAt(i); !commonWords.has(s.at(i).Hash) && !oneOf(s.at(i).First, notInNames) && isAddressReply(c.text) {
 			s.emit(senses[0].recogniser, scoreCued, AnswerCue, c.start, c.start+len(c.text))
 		}
 	default:
@@ -195,7 +195,7 @@ func (s *scan) answerName(i int) {
 	if s.at(i).Kind == detect.Han {
 		if name := s.slice(i, end); end-i > 2 && (strings.HasSuffix(name, "先生") || strings.HasSuffix(name, "女士")) {
 			end -= 2
-		} else if smallTalk[detect.Hash(name)] {
+		} else if smallTalk.has(detect.Hash(name)) {
 			return
 		}
 	}
@@ -206,11 +206,11 @@ var smallTalk = wordsOf(`可以 行 对 在 随便 再见 取消 人工 转人�
 
 func isAddressReply(reply string) bool {
 	for word := range strings.FieldsSeq(reply) {
-		if streetWords[detect.Hash(strings.TrimRight(word, ".,"))] {
+		if streetWords.has(detect.Hash(strings.TrimRight(word, ".,"))) {
 			return true
 		}
 	}
-	return isAddressField(reply) && !units[detect.Hash(reply[strings.LastIndexByte(reply, ' ')+1:])]
+	return isAddressField(reply) && !units.has(detect.Hash(reply[strings.LastIndexByte(reply, ' ')+1:]))
 }
 
 var streetWords = wordsOf(`street st road rd avenue ave lane ln drive boulevard blvd terrace row court crescent square`)

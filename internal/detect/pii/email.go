@@ -30,13 +30,13 @@ func (s *scan) email(i int) int {
 	switch {
 	case spaced:
 		// "@name" is a mention, and "see you @ example.com" is no address.
-		if !d.complete || !commonDomains[s.at(d.end-1).Hash] || commonWords[s.at(i-1).Hash] {
+		if !d.complete || !commonDomains.has(s.at(d.end-1).Hash) || commonWords.has(s.at(i-1).Hash) {
 			return 0
 		}
 		needsCue = s.glued(i+1) && !d.provider
 	case !d.complete:
 		needsCue = !d.provider
-	case fileExtensions[s.at(d.end-1).Hash], s.slice(from, i) == "git":
+	case fileExtensions.has(s.at(d.end - 1).Hash), s.slice(from, i) == "git":
 		return 0
 	}
 	if needsCue && !s.cue.namesType(typeEmail) {
@@ -85,7 +85,7 @@ type domain struct {
 }
 
 func (s *scan) domain(i int) domain {
-	d := domain{provider: mailProviders[s.at(i).Hash]}
+	d := domain{provider: mailProviders.has(s.at(i).Hash)}
 	for at, labels := i, 0; at < i+longestPart; labels++ {
 		first := at
 		for at++; at < i+longestPart && (s.glued(at) && s.alnum(at) || s.joins(at, "-")); {
@@ -93,7 +93,7 @@ func (s *scan) domain(i int) domain {
 		}
 		t := s.at(first)
 		topLevel := labels > 0 && t.Kind == detect.Word && t.Length >= 2
-		if d.complete && t.Is(detect.Capital) && t.Is(detect.Lower) && commonDomains[s.at(d.end-1).Hash] {
+		if d.complete && t.Is(detect.Capital) && t.Is(detect.Lower) && commonDomains.has(s.at(d.end-1).Hash) {
 			break // "example.com.Thanks"
 		} else if topLevel {
 			d.end, d.complete = first+1, true
@@ -102,7 +102,7 @@ func (s *scan) domain(i int) domain {
 		}
 		if next := s.spelled(at, spokenDots); next > 0 && s.alnum(next) {
 			at, d.spoken = next, true
-		} else if s.joins(at, ".") || !d.complete && s.isMark(at, ".。") && commonDomains[s.at(at+1).Hash] && s.at(at+1).Length == 3 {
+		} else if s.joins(at, ".") || !d.complete && s.isMark(at, ".。") && commonDomains.has(s.at(at+1).Hash) && s.at(at+1).Length == 3 {
 			at++
 		} else {
 			break
@@ -113,10 +113,10 @@ func (s *scan) domain(i int) domain {
 
 // spelled returns the token after one of the words at i, bracketed or not, or zero.
 func (s *scan) spelled(i int, words wordSet) int {
-	if words[s.at(i).Hash] {
+	if words.has(s.at(i).Hash) {
 		return i + 1
 	}
-	if s.isMark(i, "[({") && words[s.at(i+1).Hash] && s.isMark(i+2, "])}") {
+	if s.isMark(i, "[({") && words.has(s.at(i+1).Hash) && s.isMark(i+2, "])}") {
 		return i + 3
 	}
 	return 0
@@ -137,15 +137,15 @@ func (s *scan) spokenEmail(i, end int) int {
 		return 0
 	}
 	if !bracketed {
-		plainWord := from == i-1 && (commonWords[s.at(from).Hash] || s.isFiller(from))
-		said := d.spoken && commonDomains[s.at(d.end-1).Hash]
+		plainWord := from == i-1 && (commonWords.has(s.at(from).Hash) || s.isFiller(from))
+		said := d.spoken && commonDomains.has(s.at(d.end-1).Hash)
 		if plainWord || !said && !d.provider && (!cued || s.cue.distance > 2*(i-from)) {
 			return 0
 		}
 		needsCue = needsCue || !said && !d.provider
 	}
 	for limit := from - longestPart; from > limit; {
-		if spokenJoints[s.at(from-1).Hash] && s.alnum(from-2) {
+		if spokenJoints.has(s.at(from-1).Hash) && s.alnum(from-2) {
 			from = s.localPart(from - 1)
 		} else if s.at(from).Kind == detect.Number && s.isMailboxWord(from-1) {
 			from--
@@ -157,7 +157,7 @@ func (s *scan) spokenEmail(i, end int) int {
 }
 
 func (s *scan) isMailboxWord(i int) bool {
-	return s.at(i).Kind == detect.Word && !commonWords[s.at(i).Hash] && !s.isFiller(i)
+	return s.at(i).Kind == detect.Word && !commonWords.has(s.at(i).Hash) && !s.isFiller(i)
 }
 
 func (s *scan) mayBeStrippedEmail(t *detect.Token) bool {

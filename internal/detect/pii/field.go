@@ -101,7 +101,7 @@ func (s *scan) name(i int, capitalised bool) int {
 	}
 	for words := 0; words < mostWords && s.at(end).Kind == detect.Word; words++ {
 		t := s.at(end)
-		if commonWords[t.Hash] && !s.joins(end+1, "-") || s.isKey(end+1) || words > 0 && (t.Is(detect.LineBefore) || capitalised && !t.Is(detect.Capital)) {
+		if commonWords.has(t.Hash) && !s.joins(end+1, "-") || s.isKey(end+1) || words > 0 && (t.Is(detect.LineBefore) || capitalised && !t.Is(detect.Capital)) {
 			break
 		}
 		for end++; end < i+longestPart && s.joins(end, "-'") && s.at(end+1).Kind == detect.Word; {
@@ -125,7 +125,7 @@ func (s *scan) addressField(i int, accepts func(string) bool) (start, end int) {
 	c, ok := s.fieldAt(i)
 	if ok && !c.quoted {
 		c = s.addressAt(i)
-		ok = c.text != "" && !identifierChars.all(c.text) && !commonWords[s.at(i).Hash]
+		ok = c.text != "" && !identifierChars.all(c.text) && !commonWords.has(s.at(i).Hash)
 	}
 	return spanIf(ok && accepts(c.text), c)
 }
@@ -139,9 +139,9 @@ func (s *scan) addressAt(i int) chunk {
 		chinese := s.at(at-1).Kind == detect.Han
 		if at > i && (t.Is(detect.LineBefore) || t.Kind == detect.Number && t.Length >= phoneDigits ||
 			s.isMark(at, `;!?。|"(){}[&\`) || s.isMark(at, ".") && !s.glued(at+1) && s.at(at-1).Length > 3 ||
-			s.isMark(at, ",") && (chinese || s.at(at+1).Kind == detect.Han || commonWords[s.at(at+1).Hash]) ||
+			s.isMark(at, ",") && (chinese || s.at(at+1).Kind == detect.Han || commonWords.has(s.at(at+1).Hash)) ||
 			t.Kind == detect.Han && numbered && !s.glued(at) && (chinese || !oneOf(t.First, "号室楼栋幢单层弄座")) ||
-			closers[t.Hash] || s.startsField(at)) {
+			closers.has(t.Hash) || s.startsField(at)) {
 			break
 		}
 		if numbered = numbered || t.Kind == detect.Number; t.Kind != detect.Punct {
@@ -166,13 +166,13 @@ func (s *scan) startsField(i int) bool {
 var vectorChars = charsetOf(digits + "-+.eE,[ \n")
 
 func readBiometric(s *scan, i int) (start, end int) {
-	const shortest = 12
+	const shortest, longestOpening = 12, 64 // the brackets and indents before the first digit
 	if !s.cue.tight || !s.cue.assigned {
 		return 0, 0
 	}
 	if start = s.start(i); s.text[start] == '[' {
-		if vector := s.text[start : start+vectorChars.prefix(s.text[start:])]; digitChars.count(vector) > 0 {
-			end = start + len(vector)
+		if opening := head(s.text[start:], longestOpening); digitChars.count(opening[:vectorChars.prefix(opening)]) > 0 {
+			end = start + vectorChars.prefix(s.text[start:])
 			return start, end + strings.Count(head(s.text[end:], 1), "]")
 		}
 	}

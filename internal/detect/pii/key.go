@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"hash/maphash"
 	"strings"
 	"unicode"
 
@@ -52,7 +53,7 @@ func (l *lexicon) keyCue(key string) cue {
 			identifier, words = true, words[:len(words)-1]
 			continue
 		}
-		if identifier || !keyEndings[words[len(words)-1].Hash] {
+		if identifier || !keyEndings.has(words[len(words)-1].Hash) {
 			break
 		}
 		words = words[:len(words)-1]
@@ -69,12 +70,10 @@ type knownKey struct {
 	cue cue
 }
 
+var keySeed = maphash.MakeSeed()
+
 func (s *scan) cachedKeyCue(key string) cue {
-	hash := uint32(0)
-	for i := range len(key) {
-		hash = hash*31 + uint32(key[i])
-	}
-	known := &s.keys[hash%uint32(len(s.keys))]
+	known := &s.keys[maphash.String(keySeed, key)%uint64(len(s.keys))]
 	if known.key != key {
 		*known = knownKey{strings.Clone(key), s.keyCue(key)}
 	}
@@ -83,7 +82,7 @@ func (s *scan) cachedKeyCue(key string) cue {
 
 // suffix returns the senses of the longest phrase that words end with.
 func (l *lexicon) suffix(words []detect.Token) []sense {
-	for from := range words {
+	for from := max(0, len(words)-l.longestPhrase); from < len(words); from++ {
 		if end, senses := l.phrases.Longest(words, from); end == len(words) {
 			return senses
 		}

@@ -83,13 +83,14 @@ const (
 
 // A lexicon is the built-in tables, indexed.
 type lexicon struct {
-	phrases  detect.Dictionary[sense]
-	waking   detect.Filter      // see scan.skipIdle
-	byType   map[string][]sense // for an answer, which has a type in place of a cue
-	byLayout map[string][]*recogniser
-	byName   map[string]*recogniser
-	unaided  []*recogniser // those with an alone function
-	vendors  [256][]vendor // by first byte
+	phrases       detect.Dictionary[sense]
+	waking        detect.Filter      // see scan.skipIdle
+	longestPhrase int                // in tokens
+	byType        map[string][]sense // for an answer, which has a type in place of a cue
+	byLayout      map[string][]*recogniser
+	byName        map[string]*recogniser
+	unaided       []*recogniser // those with an alone function
+	vendors       [256][]vendor // by first byte
 	questions
 	topics
 }
@@ -148,7 +149,7 @@ func matcher(shape string) func([]byte) bool {
 
 func (l *lexicon) add(list string, s sense) {
 	eachSpelling(list, func(phrase string, tokens []detect.Token) {
-		s.phrase = phrase
+		s.phrase, l.longestPhrase = phrase, max(l.longestPhrase, len(tokens))
 		if l.phrases.AddTokens(tokens, s); s.wakes(tokens) {
 			l.waking.Add(tokens)
 		}

@@ -63,7 +63,7 @@ func (t *topic) leadsTo(s *scan, i int, joints wordSet) bool {
 	const lookBack = 5
 	for from := max(0, i-lookBack); from < i; from++ {
 		end, _ := t.at(s, from)
-		for end > 0 && end < i && joints[s.tokens[end].Hash] {
+		for end > 0 && end < i && joints.has(s.tokens[end].Hash) {
 			end++
 		}
 		if end == i {
@@ -97,7 +97,7 @@ func (s *scan) loosePassword(i int) int {
 	start := s.start(i)
 	text := unspaced(head(s.text[start:], longest+1))
 	if len(text) < shortest || len(text) > longest || letterChars.count(text) < 2 || digitChars.count(text) == 0 ||
-		strings.ContainsAny(text, `./\:=,'()[]{}<>`) || products[s.tokens[i].Hash] {
+		strings.ContainsAny(text, `./\:=,'()[]{}<>`) || products.has(s.tokens[i].Hash) {
 		return 0
 	}
 	next := s.tokenAt(i, start+len(text))
@@ -132,7 +132,7 @@ var (
 func (s *scan) paidInto(i int) string {
 	const window = 9
 	previous := s.at(i - 1).Hash
-	if !transfers[previous] {
+	if !transfers.has(previous) {
 		return ""
 	}
 	word := s.paying.within(s, i-window, i)

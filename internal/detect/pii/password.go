@@ -61,25 +61,28 @@ func (s *scan) finishChunk(c chunk) (start, end int) {
 // unspaced returns the start of s up to a space, Chinese text, an escaped line break or the next parameter of a URL,
 // without the punctuation of the sentence. "!" stays, since so many passwords end with it.
 func unspaced(s string) string {
-	end := len(s)
-	for at, r := range s {
-		after := head(s[min(len(s), at+1):], 24)
+	end := 0
+	for {
+		end += alwaysInChunk.prefix(s[end:])
+		r, size := utf8.DecodeRuneInString(s[end:])
+		after := head(s[end+size:], 24)
 		parameter := oneOf(r, "&;,") && strings.HasPrefix(after[keyChars.prefix(after):], "=")
 		if unicode.IsSpace(r) || r == '"' || r >= utf8.RuneSelf && (isHan(r) || !isAlphanumeric(r)) || parameter ||
-			r == '\\' && strings.HasPrefix(after, "n") {
-			end = at
-			break
+			r == '\\' && strings.HasPrefix(after, "n") || end == len(s) {
+			return strings.TrimRight(s[:end], ".,;:?)}'`")
 		}
+		end += size
 	}
-	return strings.TrimRight(s[:end], ".,;:?)}'`")
 }
+
+var alwaysInChunk = charsetOf(digits + letters + "!#$%'()*+-./:<=>?@[]^_`{|}~")
 
 // isTemplate reports whether s stands in for a secret: ${DB_PASSWORD}, <password>, ******, YOUR_API_KEY.
 func isTemplate(s string) bool {
 	if s == "" || strings.Trim(s, "*xX•.-_") == "" {
 		return true
 	}
-	if digitChars.count(s) == 0 && (containsFold(s, "your") || containsFold(s, "redacted") || s[0] == '$' && identifierChars.all(s[1:])) {
+	if (containsFold(s, "your") || containsFold(s, "redacted") || s[0] == '$' && identifierChars.all(s[1:])) && digitChars.count(s) == 0 {
 		return true
 	}
 	for _, opener := range [...]string{"${", "$(", "{", "<", "%s", "%(", "#{"} {
@@ -117,7 +120,7 @@ func (s *scan) isCode(c chunk, i int) bool {
 // where the sentence leaves no other reading.
 func readPassword(s *scan, i int) (start, end int) {
 	const shortest = 3
-	if previous := s.at(i - 1).Hash; !s.cue.tight && !s.cue.linked && previous != to || placeWords[previous] {
+	if previous := s.at(i - 1).Hash; !s.cue.tight && !s.cue.linked && previous != to || placeWords.has(previous) {
 		return 0, 0
 	}
 	if next := s.numeralsFrom(i); next-i > shortest && s.cue.direct() {
@@ -137,25 +140,42 @@ func readPassword(s *scan, i int) (start, end int) {
 			return s.finishChunk(c)
 		}
 	case numerals > 0:
-		if s.isFiller(i) && s.smallNumber(i) || units[s.at(next).Hash] || s.at(i).Kind == detect.Number && units[s.at(next-1).Hash] {
+		if s.isFiller(i) && s.smallNumber(i) || units.has(s.at(next).Hash) || s.at(i).Kind == detect.Number && units.has(s.at(next-1).Hash) {
 			break
 		}
-		if start, end = s.finishChunk(c); s.cue.direct() && next == i+1 {
-			end = s.end(s.spacedOut(i) - 1)
-		}
-		if end-start >= shortest && (s.cue.direct() || s.cue.strength == strong && end-start >= 6 || s.cue.tight && end-start >= 8 && symbols) {
-			return start, end
-		}
+		return s.numberedPassword(c, i, next, symbols)
 	case !s.cue.direct() || len(c.text) <= shortest && s.at(next).Kind != detect.Number:
 	case symbols && (!isPredicate(strings.TrimRight(c.text, "!")) && (trusted || !strings.HasSuffix(c.text, "!") && !s.isMark(i-1, ","))):
 		return s.finishChunk(c)
 	case symbols || !trusted || !s.alnum(i) || isPredicate(s.slice(i, i+1)) || s.isFiller(i):
-	case s.at(next).Kind == detect.Number && !s.at(next).Is(detect.LineBefore) && !units[s.at(next+1).Hash]:
+	case s.at(next).Kind == detect.Number && !s.at(next).Is(detect.LineBefore) && !units.has(s.at(next+1).Hash):
 		return c.start, s.end(s.spacedOut(next) - 1)
 	case s.endsClause(next) || s.at(next).Kind == detect.Han || s.at(i).Is(detect.InnerCapital) || s.isMark(i-1, "=") || s.isKey(next+1):
 		return s.finishChunk(c)
 	}
 	return 0, 0
+}
+
+// numberedPassword takes the chunk in tokens i to next, which has a digit, if it is long enough for the cue.
+func (s *scan) numberedPassword(c chunk, i, next int, symbols bool) (start, end int) {
+	var shortest int
+	switch {
+	case s.cue.direct():
+		shortest = 3
+	case s.cue.strength == strong:
+		shortest = 6
+	case s.cue.tight && symbols:
+		shortest = 8
+	default:
+		return 0, 0
+	}
+	if start, end = s.finishChunk(c); s.cue.direct() && next == i+1 {
+		end = s.end(s.spacedOut(i) - 1)
+	}
+	if end-start < shortest {
+		return 0, 0
+	}
+	return start, end
 }
 
 var (
@@ -178,8 +198,8 @@ func (s *scan) spacedOut(i int) int {
 	end := i + 1
 	for ; end < i+longest && !s.at(end).Is(detect.LineBefore); end++ {
 		t := s.at(end)
-		letters := t.Kind == detect.Word && (t.Length <= 3 || end == len(s.tokens)-1 && !closers[t.Hash]) && !commonWords[t.Hash] && !s.isFiller(end)
-		numerals := t.Kind == detect.Number && t.Length <= 6 && s.at(end+1).Kind != detect.Han && !units[s.at(end+1).Hash]
+		letters := t.Kind == detect.Word && (t.Length <= 3 || end == len(s.tokens)-1 && !closers.has(t.Hash)) && !commonWords.has(t.Hash) && !s.isFiller(end)
+		numerals := t.Kind == detect.Number && t.Length <= 6 && s.at(end+1).Kind != detect.Han && !units.has(s.at(end+1).Hash)
 		if !letters && !numerals {
 			break
 		}
@@ -224,7 +244,7 @@ func isPasswordField(value string) bool {
 var blanks = wordsOf(`true false null none nil undefined unknown string str n/a na - yes no required optional 无 未知 空`)
 
 // isBlank reports whether a field holds a word for "nothing here", or the name of a type.
-func isBlank(value string) bool { return len(value) <= 12 && blanks[detect.Hash(value)] }
+func isBlank(value string) bool { return len(value) <= 12 && blanks.has(detect.Hash(value)) }
 
 // readSecret reads a key or token of no known vendor. After a loose cue such as "key" it must look random.
 func readSecret(s *scan, i int) (start, end int) {

@@ -63,7 +63,7 @@ type scan struct {
 	// colonsUntil is the byte up to which IPv6 has been ruled out.
 	colonsUntil int
 	// keys outlives the text, since the same few keys come with most JSON values.
-	keys [256]knownKey
+	keys [1024]knownKey
 }
 
 var scans = sync.Pool{New: func() any { return new(scan) }}
@@ -145,7 +145,7 @@ func (s *scan) word(i int) int {
 			return next
 		}
 	}
-	if t.Length >= 3 && s.smallNumber(i+1) && monthNames[t.Hash] {
+	if t.Length >= 3 && s.smallNumber(i+1) && monthNames.has(t.Hash) {
 		if next := s.uncuedBirthDate(i); next > 0 {
 			return next
 		}
@@ -457,7 +457,7 @@ func (s *scan) isKey(i int) bool {
 
 // endsClause reports whether a clause ends before token i.
 func (s *scan) endsClause(i int) bool {
-	return s.at(i).Is(detect.LineBefore) || s.isMark(i, ",.;!。、)}~") || closers[s.at(i).Hash]
+	return s.at(i).Is(detect.LineBefore) || s.isMark(i, ",.;!。、)}~") || closers.has(s.at(i).Hash)
 }
 
 var closers = wordsOf(`and but thanks thank thx please pls btw here 谢`)

@@ -20,10 +20,7 @@ func phoneAlone(v *value) evidence {
 		}
 	case isChineseMobile(bytes.TrimPrefix(bytes.TrimPrefix(v.chars, []byte("00")), []byte("86"))) && v.groups <= 4:
 		return likely
-	case v.laidOut("999-999-9999", "999.999.9999", "(999) 999-9999", "(999) 999 9999", "(999) 999.9999", "(999) 9999999",
-		"(999-999-9999", "999 999-9999", "9999-999-999", "999-9999-999"):
-		return likely
-	case v.laidOut("9-999-999-9999", "9 999-999-9999", "9 (999) 999-9999", "9.999.999.9999", "9 999 999 9999") && v.chars[0] == '1':
+	case hasPhoneLayout(v):
 		return likely
 	case v.chars[0] == '0':
 		return trunkPhone(v)
@@ -38,6 +35,17 @@ func phoneAlone(v *value) evidence {
 		return plausible
 	}
 	return none
+}
+
+func hasPhoneLayout(v *value) bool {
+	switch string(v.layout) {
+	case "999-999-9999", "999.999.9999", "(999) 999-9999", "(999) 999 9999", "(999) 999.9999", "(999) 9999999",
+		"(999-999-9999", "999 999-9999", "9999-999-999", "999-9999-999":
+		return true
+	case "9-999-999-9999", "9 999-999-9999", "9 (999) 999-9999", "9.999.999.9999", "9 999 999 9999":
+		return v.chars[0] == '1'
+	}
+	return false
 }
 
 func isChineseMobile(d []byte) bool { return len(d) == 11 && d[0] == '1' && d[1] >= '3' }

@@ -110,7 +110,7 @@ func canonicalEmail(value string) string {
 		switch word := folded(text.Slice(i, i+1)); {
 		case word == "at":
 			b.WriteByte('@')
-		case spokenDots[t.Hash]:
+		case spokenDots.has(t.Hash):
 			b.WriteByte('.')
 		case !oneOf(t.First, "[](){}"):
 			b.WriteString(word)

@@ -29,7 +29,8 @@ type stop struct {
 	next                int // the token after it
 	length, layoutBytes int
 	groups, letters     int
-	lower               bool // a letter was typed in lower case
+	marks               uint32 // the markBit of each separator
+	lower               bool   // a letter was typed in lower case
 }
 
 // cut makes the value end at one of its stops.
@@ -38,7 +39,21 @@ func (v *value) cut(s *scan, at stop) {
 	v.last = s.at(at.next).Kind != detect.Number || s.at(at.next).Is(detect.LineBefore)
 }
 
-func (v *value) has(marks string) bool { return bytes.ContainsAny(v.layout, marks) }
+// markBit differs for each of the characters that separate: " ()+-./:".
+func markBit(c byte) uint32 { return 1 << (c % 32) }
+
+func (v *value) addMark(c byte) {
+	v.layout = append(v.layout, c)
+	v.marks |= markBit(c)
+}
+
+func (v *value) has(marks string) bool {
+	var bits uint32
+	for i := range len(marks) {
+		bits |= markBit(marks[i])
+	}
+	return v.marks&bits != 0
+}
 
 func (v *value) startsWith(prefix string) bool { return bytes.HasPrefix(v.chars, []byte(prefix)) }
 
@@ -88,7 +103,7 @@ func (s *scan) readValue(i int, oneToken bool) *value {
 	v.first = s.at(i-1).Kind != detect.Number || s.at(i).Is(detect.LineBefore)
 	v.data = s.keyed && len(s.tokens) == 1 || s.isMark(i-1, "=[#") || s.isMark(i-1, quotes+":") && s.isMark(i-2, quotes+":,[")
 	for limit := i + 2; i < limit && s.isMark(i, "+("); i++ {
-		v.layout = append(v.layout, byte(s.tokens[i].First))
+		v.addMark(byte(s.tokens[i].First))
 	}
 	aloud := spokenDigit(s.at(i)) != 0
 	for group := 0; v.add(s, i, aloud); {
@@ -102,8 +117,10 @@ func (s *scan) readValue(i int, oneToken bool) *value {
 			break
 		}
 		if separator != "" {
-			v.layout, group = append(v.layout, separator...), len(v.chars)
-			v.groups++
+			for at := range len(separator) {
+				v.addMark(separator[at])
+			}
+			v.groups, group = v.groups+1, len(v.chars)
 		}
 		i = next
 	}
@@ -122,19 +139,21 @@ func (v *value) add(s *scan, i int, aloud bool) bool {
 			return true
 		}
 	}
-	if !s.alnum(i) || t.First >= utf8.RuneSelf {
+	if t.Kind > detect.Number || t.First >= utf8.RuneSelf {
 		return false
 	}
-	for _, r := range s.slice(i, i+1) {
+	for _, r := range s.text[t.Start:t.End] {
 		if r >= utf8.RuneSelf {
 			r = detect.Fold(r)
 		}
 		switch {
 		case r >= utf8.RuneSelf:
 		case digitChars[r]:
-			v.chars, v.layout = append(v.chars, byte(r)), append(v.layout, '9')
+			v.chars = append(v.chars, byte(r))
+			v.layout = append(v.layout, '9')
 		case letterChars[r]:
-			v.chars, v.layout = append(v.chars, byte(r)&^0x20), append(v.layout, 'A')
+			v.chars = append(v.chars, byte(r)&^0x20)
+			v.layout = append(v.layout, 'A')
 			v.letters++
 			v.lower = v.lower || r >= 'a'
 		}
@@ -147,30 +166,40 @@ func (s *scan) separator(i, group int, aloud bool) (next int, separator string) 
 	t := s.at(i)
 	switch {
 	case t.Is(detect.LineBefore):
-	case aloud && spokenDigit(t) != 0, s.glued(i) && s.alnum(i):
+	case t.Kind == detect.Punct:
+		return s.afterMark(i, group)
+	case aloud && spokenDigit(t) != 0, t.Kind != detect.Han && !t.Is(detect.SpaceBefore):
 		return i, ""
 	case t.Kind == detect.Number, t.Kind == detect.Word && s.continuesCode(i):
 		return i, " "
-	case t.Kind != detect.Punct:
-	case s.joins(i, "-"):
+	}
+	return 0, ""
+}
+
+// afterMark is separator for the mark at token i.
+func (s *scan) afterMark(i, group int) (next int, separator string) {
+	t, after, v := &s.tokens[i], s.at(i+1), &s.value
+	joined := (t.Flags|after.Flags)&detect.SpaceBefore == 0 && after.Kind <= detect.Number
+	switch mark := t.First; {
+	case joined && mark == '-':
 		return i + 1, "-"
-	case s.joins(i, ".") && (s.at(i+1).Kind == detect.Number || s.value.letters > 0 && s.at(i+1).Length <= 4):
+	case joined && mark == '.' && (after.Kind == detect.Number || v.letters > 0 && after.Length <= 4):
 		return i + 1, "."
-	case s.joins(i, "/") && s.at(i+1).Length <= 4 && (group <= 2 || len(s.value.chars) == 4):
+	case joined && mark == '/' && after.Length <= 4 && (group <= 2 || len(v.chars) == 4):
 		return i + 1, "/" // a date; between longer numbers a slash means "or"
-	case s.joins(i, ":") && s.at(i+1).Length <= 2 && group <= 2:
+	case joined && mark == ':' && after.Length <= 2 && group <= 2:
 		return i + 1, ":"
-	case t.First == ')' && bytes.IndexByte(s.value.layout, '(') >= 0:
+	case mark == ')' && v.has("("):
 		if s.isMark(i+1, "-") {
 			i++
 		}
 		if s.at(i+1).Kind == detect.Number {
 			return i + 1, ") "
 		}
-	case s.at(i+1).Kind != detect.Number || s.at(i+1).Is(detect.LineBefore):
-	case t.First == '(' && len(s.value.chars) <= 4 && s.isMark(i+2, ")"):
+	case after.Kind != detect.Number || after.Is(detect.LineBefore):
+	case mark == '(' && len(v.chars) <= 4 && s.isMark(i+2, ")"):
 		return i + 1, " ("
-	case t.First == '-' || t.First == '—':
+	case mark == '-' || mark == '—':
 		return i + 1, " "
 	}
 	return 0, ""
@@ -193,17 +222,17 @@ func (s *scan) continuesCode(i int) bool {
 // mayEndAt reports whether a value may end before token i, though the two touch.
 func (s *scan) mayEndAt(i int) bool {
 	const standsAlone = 11 // digits; no group inside a UUID or an ordinary code is this long
-	t, previous := s.at(i), s.at(i-1)
-	if t.Kind == detect.Word && extensionWords[t.Hash] && s.at(i+1).Kind == detect.Number {
+	t, previous := &s.tokens[i], &s.tokens[i-1]
+	if t.Kind == detect.Word && s.at(i+1).Kind == detect.Number && extensionWords.has(t.Hash) {
 		return true
 	}
-	inHash := t.Kind == detect.Word && s.glued(i+1) && s.alnum(i+1)
-	return previous.Kind == detect.Number && previous.Length >= standsAlone && !inHash
+	return previous.Kind == detect.Number && previous.Length >= standsAlone &&
+		(t.Kind != detect.Word || !s.glued(i+1) || !s.alnum(i+1)) // not inside a hash
 }
 
 // isFraction reports whether token i is the decimal point, or a thousands comma, of the number before it.
 func (s *scan) isFraction(i int) bool {
-	if s.at(i-1).Kind != detect.Number || s.at(i+1).Kind != detect.Number {
+	if s.at(i).Kind != detect.Punct || s.at(i-1).Kind != detect.Number || s.at(i+1).Kind != detect.Number {
 		return false
 	}
 	return s.joins(i, ".") || s.joins(i, ",") && s.at(i-1).Length <= 3 && s.at(i+1).Length == 3 && s.value.groups == 1
@@ -219,7 +248,7 @@ func (s *scan) extension(i int) int {
 	}
 	if s.at(at).First == '分' && s.at(at+1).First == '机' {
 		at++
-	} else if !extensionWords[s.at(at).Hash] {
+	} else if !extensionWords.has(s.at(at).Hash) {
 		return i
 	}
 	if at++; s.isMark(at, ".:") {

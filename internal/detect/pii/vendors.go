@@ -202,4 +202,4 @@ func containsFold(s, word string) bool {
 }
 
 // isCommon reports whether s is one of commonWords.
-func isCommon(s string) bool { return len(s) <= 12 && commonWords[detect.Hash(s)] }
+func isCommon(s string) bool { return len(s) <= 12 && commonWords.has(detect.Hash(s)) }

@@ -103,6 +103,9 @@ func (s *scan) surroundings(i int) (needed evidence, oneToken bool) {
 	return plausible, false
 }
 
+// longestUnaided is the most characters of a value that needs no cue, but for an IBAN.
+const longestUnaided = 19
+
 // byItself returns the longest reading of the value that needs no cue.
 func (s *scan) byItself(needed evidence) match {
 	const shortest, shortestCode = 8, 7
@@ -110,6 +113,9 @@ func (s *scan) byItself(needed evidence) match {
 	for _, at := range slices.Backward(v.stops) {
 		if at.length < shortest && (at.length < shortestCode || at.letters == 0) {
 			break
+		}
+		if at.length > longestUnaided && string(v.layout[:2]) != "AA" {
+			continue
 		}
 		v.cut(s, at)
 		best := match{stop: at}
@@ -124,7 +130,7 @@ func (s *scan) byItself(needed evidence) match {
 				best.recogniser, best.evidence = r, e
 			}
 		}
-		if best.evidence >= likely || best.evidence >= needed && !units[s.at(at.next).Hash] {
+		if best.evidence >= likely || best.evidence >= needed && !units.has(s.at(at.next).Hash) {
 			return best
 		}
 	}
@@ -139,7 +145,7 @@ func (s *scan) byCue(c *cue) (found match) {
 		if at.length < shortest {
 			break
 		}
-		if v.cut(s, at); v.isQuantityOrDate() || units[s.at(at.next).Hash] || !c.direct() && v.isRound() {
+		if v.cut(s, at); v.isQuantityOrDate() || units.has(s.at(at.next).Hash) || !c.direct() && v.isRound() {
 			continue
 		}
 		var full match
@@ -161,11 +167,10 @@ func (s *scan) byCue(c *cue) (found match) {
 	return found
 }
 
-var datePrefixes = [][]byte{[]byte("9999-99-99"), []byte("99-99-9999"), []byte("9999.99.99"), []byte("99.99.9999")}
-
 func (v *value) isQuantityOrDate() bool {
-	for _, date := range datePrefixes {
-		if rest, ok := bytes.CutPrefix(v.layout, date); ok && (len(rest) == 0 || rest[0] == ' ') {
+	if n := len("9999-99-99"); len(v.layout) == n || len(v.layout) > n && v.layout[n] == ' ' {
+		switch string(v.layout[:n]) {
+		case "9999-99-99", "99-99-9999", "9999.99.99", "99.99.9999":
 			return true
 		}
 	}

@@ -95,3 +95,16 @@ func FuzzSpansStayInsideTheSource(f *testing.F) {
 		}
 	})
 }
+
+func TestABlobIsDecodedAgainOnlyIfAnEscapeTouchesIt(t *testing.T) {
+	const blob = "YW5hQGV4YW1wbGUuY29t"
+	for source, want := range map[string]int{"%41 and " + blob + " and %41": 0, "a%20" + blob: 1, "%59" + blob[1:]: 1, `a\n` + blob: 1} {
+		got := 0
+		for range unescape(source).Views() {
+			got++
+		}
+		if got != want {
+			t.Errorf("%q: %d views, want %d", source, got, want)
+		}
+	}
+}

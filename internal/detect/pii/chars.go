@@ -148,3 +148,15 @@ func spokenDigit(t *detect.Token) byte {
 	}
 	return 0
 }
+
+func containsFold(s, word string) bool {
+	for i := 0; i+len(word) <= len(s); i++ {
+		if s[i]|0x20 == word[0] && strings.EqualFold(s[i:i+len(word)], word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isCommon reports whether s is one of commonWords.
+func isCommon(s string) bool { return len(s) <= 12 && commonWords.has(detect.Hash(s)) }

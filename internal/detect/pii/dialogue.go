@@ -1,6 +1,7 @@
 package pii
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,8 +60,8 @@ func Asks(text *detect.Text) string {
 		for end < len(s.tokens) && !s.endsSentence(end) {
 			end++
 		}
-		if typ := s.request(from, end); typ != "" {
-			asked = typ
+		if s.mayRequest(from, end) {
+			asked = cmp.Or(s.request(from, end), asked)
 		}
 		from = end + 1
 	}
@@ -74,11 +75,7 @@ func (s *scan) endsSentence(i int) bool {
 
 // request returns the type that the sentence in tokens from to end asks for.
 func (s *scan) request(from, end int) string {
-	const shortQuestion, possessiveReach = 7, 4
-	question := s.isMark(end, "?") && end-from <= shortQuestion || s.at(end-1).First == '姓'
-	if !question && !s.mayRequest(from, end) {
-		return ""
-	}
+	const possessiveReach = 4
 	var said ask
 	typ, owner := "", -possessiveReach-1
 	for i := from; i < end; {
@@ -106,13 +103,19 @@ func (s *scan) request(from, end int) string {
 		}
 		i = max(next, i+1)
 	}
-	if said.offers || !said.demands && !said.requests && !question {
+	if said.offers || !said.demands && !said.requests && !s.isBareQuestion(from, end) {
 		return ""
 	}
 	return typ
 }
 
-// mayRequest reports whether any words of asking start in tokens from to end.
+// isBareQuestion reports whether a sentence asks without any words of asking: "And your date of birth?"
+func (s *scan) isBareQuestion(from, end int) bool {
+	const longest = 7
+	return s.isMark(end, "?") && end-from <= longest || s.at(end-1).First == '姓'
+}
+
+// mayRequest rules out, cheaply, most of the sentences in which request would find nothing.
 func (s *scan) mayRequest(from, end int) bool {
 	tokens := s.tokens[:min(end+1, len(s.tokens))] // the filter looks one token ahead
 	for i := s.asking.Next(tokens, from); i < end; i = s.asking.Next(tokens, i+1) {
@@ -122,7 +125,7 @@ func (s *scan) mayRequest(from, end int) bool {
 			}
 		}
 	}
-	return false
+	return s.isBareQuestion(from, end)
 }
 
 // isAskedFor tells "your card number" and "your phone?" from "your account settings" and "your phone model".

@@ -5,10 +5,13 @@ import "weir/internal/detect"
 // wakingMarks are those at which scan.mark reads a value.
 const wakingMarks = "@, +, (, [, :, -"
 
-// skipIdle returns the first token from i on that a scan without a cue has to look at, or the number of tokens. Most
-// of a text passes here and nowhere else. It may stop too often, and must stop wherever a step of scan.run could
-// find a value, take up a cue or go past more than one token.
+// skipIdle returns the first token from i on that needs a step, or the number of tokens. Most of a text passes here
+// and nowhere else. It may stop too often, and must stop wherever a step could find a value, touch a cue or go past
+// more than one token.
 func (s *scan) skipIdle(i int) int {
+	if s.cue.senses != nil {
+		return i
+	}
 	for tokens := s.tokens; i < len(tokens); i++ {
 		t, next := &tokens[i], s.at(i+1)
 		if s.waking.Admits(t.Hash, next.Hash) || t.Kind == detect.Number {

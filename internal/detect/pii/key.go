@@ -1,7 +1,6 @@
 package pii
 
 import (
-	"hash/maphash"
 	"strings"
 	"unicode"
 
@@ -40,7 +39,7 @@ var keyEndings = wordsOf(`number numbers no num nr nbr value values str string t
 // keyCue returns the cue that a key ends with: "billing.phoneNumber" is a phone, and "phone_type" is nothing.
 func (l *lexicon) keyCue(key string) cue {
 	const longestKey = 96
-	var buffer [16]detect.Token
+	var buffer [longestKey / 2]detect.Token
 	words := keyWords(key[max(0, len(key)-longestKey):], buffer[:0])
 	identifier := false
 	for len(words) > 0 {
@@ -70,10 +69,12 @@ type knownKey struct {
 	cue cue
 }
 
-var keySeed = maphash.MakeSeed()
-
 func (s *scan) cachedKeyCue(key string) cue {
-	known := &s.keys[maphash.String(keySeed, key)%uint64(len(s.keys))]
+	hash := uint32(0)
+	for i := range len(key) {
+		hash = hash*31 + uint32(key[i])
+	}
+	known := &s.keys[hash%uint32(len(s.keys))]
 	if known.key != key {
 		*known = knownKey{strings.Clone(key), s.keyCue(key)}
 	}

@@ -1,7 +1,6 @@
 package pii
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
@@ -136,15 +135,6 @@ func (l *lexicon) index(r *recogniser) {
 	if r.alone != nil {
 		l.unaided = append(l.unaided, r)
 	}
-}
-
-// matcher compiles a shape when it is first needed: most types never come up.
-func matcher(shape string) func([]byte) bool {
-	if shape == "" {
-		return func([]byte) bool { return false }
-	}
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + shape + `)$`) })
-	return func(chars []byte) bool { return compiled().Match(chars) }
 }
 
 func (l *lexicon) add(list string, s sense) {

@@ -95,7 +95,7 @@ func (s *scan) loosePassword(i int) int {
 		return 0
 	}
 	start := s.start(i)
-	text := unspaced(head(s.text[start:], longest+1))
+	text := s.unspaced(start, longest+1)
 	if len(text) < shortest || len(text) > longest || letterChars.count(text) < 2 || digitChars.count(text) == 0 ||
 		strings.ContainsAny(text, `./\:=,'()[]{}<>`) || products.has(s.tokens[i].Hash) {
 		return 0

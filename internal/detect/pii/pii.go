@@ -1,9 +1,10 @@
 // Package pii finds personal data and secrets in one text, by their shape, their checksum and the words around them.
 //
-// One pass over the tokens (scan.go) remembers the latest cue: a phrase or key that names a type ("card number") or
-// protects what follows ("order number"). Numbers and codes are read as people type them (value.go) and weighed
-// against that cue (weigh.go). What each type looks like is data (recognisers.go, national.go, vendors.go). Time is
-// linear in the text, since every look ahead or back is either bounded or consumed.
+// One pass over the tokens (scan.go) remembers the latest cue (cue.go): a phrase or key that names a type ("card
+// number") or protects what follows ("order number"). Without one it skips most tokens (idle.go). Numbers and codes
+// are read as people type them (value.go) and weighed against the cue (weigh.go). What each type looks like is data
+// (recognisers.go, national.go, vendors.go). Time is linear in the text, since every look ahead or back is bounded,
+// consumed or remembered.
 //
 // The package keeps no state and never changes a text. Names and addresses in running prose are left to a tagger,
 // and policy, placeholders and a session's memory of values to the caller.
@@ -45,7 +46,7 @@ func New(options Options) (*Detector, error) {
 // number of JSON. The key is "" for prose, and otherwise the JSON key, after its parent's as in "passenger.name".
 func (d *Detector) Find(text *detect.Text, key string, out []detect.Finding) []detect.Finding {
 	from := len(out)
-	out = d.find(text, key, 0, out)
+	out = d.find(text, &detect.View{Text: text.String}, key, 0, out)
 	return out[:from+len(Merge(out[from:]))]
 }
 
@@ -63,7 +64,8 @@ func release(text *detect.Text) {
 	texts.Put(text)
 }
 
-func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.Finding) []detect.Finding {
+// find appends the findings of a view, whose tokens are in text, and of the views inside it.
+func (d *Detector) find(text *detect.Text, view *detect.View, key string, depth int, out []detect.Finding) []detect.Finding {
 	from := len(out)
 	s := newScan(text, out)
 	s.underKey(key)
@@ -72,7 +74,7 @@ func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.F
 
 	unescaped := false
 	if depth < detect.MaxDecodeDepth {
-		out, unescaped = d.findEncoded(text.String, key, depth, out)
+		out, unescaped = d.findEncoded(view, key, depth, out)
 	}
 	// The unescaped view is the whole text again, and reads better. Tagging both would only cost twice as much.
 	if d.tagger != nil && !unescaped {
@@ -84,16 +86,16 @@ func (d *Detector) find(text *detect.Text, key string, depth int, out []detect.F
 	return out
 }
 
-func (d *Detector) findEncoded(s, key string, depth int, out []detect.Finding) (_ []detect.Finding, unescaped bool) {
-	for view := range detect.Views(s) {
+func (d *Detector) findEncoded(outer *detect.View, key string, depth int, out []detect.Finding) (_ []detect.Finding, unescaped bool) {
+	for view := range outer.Views() {
 		from, viewKey := len(out), ""
 		if view.Encoding == "escapes" {
 			unescaped, viewKey = true, key
-		} else if start, end := view.Source(0, len(view.Text)); end-start == len(s) {
+		} else if start, end := view.Source(0, len(view.Text)); end-start == len(outer.Text) {
 			viewKey = key
 		}
 		decoded := borrowText(view.Text)
-		out = d.find(decoded, viewKey, depth+1, out)
+		out = d.find(decoded, view, viewKey, depth+1, out)
 		release(decoded)
 		for i := from; i < len(out); i++ {
 			out[i].Start, out[i].End = view.Source(out[i].Start, out[i].End)

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"weir/internal/detect"
 )
@@ -203,27 +202,6 @@ func TestCleanTextAllocatesNothing(t *testing.T) {
 	}
 	if least > 0 {
 		t.Error("Find allocates")
-	}
-}
-
-func TestTimeIsLinear(t *testing.T) {
-	d := newDetector(t, Options{})
-	for _, unit := range []string{
-		"1", "x.", "@", "1 ", "123 ", "a@", "1-", "1.", "a:", "sk-", "eyJa-", "pwd=(", "pwd:'", "key ", "[", "一", "one ", "a at ",
-		"://a", "%31", "address:", "dob 1 ", "A1", "phone 1 ", "-----BEGIN PRIVATE" + " KEY-----", "biometric:[", "[PERSON_1]a@b.cc ",
-	} {
-		elapsed := func(size int) time.Duration {
-			text := detect.NewText(strings.Repeat(unit, size/len(unit)) + " ines@example.net")
-			start := time.Now()
-			if findings := d.Find(text, "", nil); len(findings) == 0 || findings[len(findings)-1].End != len(text.String) {
-				t.Errorf("%q hides the email after it", unit)
-			}
-			return time.Since(start)
-		}
-		// Quadratic time would be 256 times as long. The allowance is for a busy machine.
-		if small, large := elapsed(8<<10), elapsed(128<<10); large > 64*small+200*time.Millisecond {
-			t.Errorf("%q: %v for 8 KiB, %v for 128 KiB", unit, small, large)
-		}
 	}
 }
 

@@ -13,99 +13,68 @@ const (
 	scoreCertain   = 1    // a checksum as well, or a shape that nothing else has
 )
 
-// A cue is the latest phrase that says what kind of value may follow.
-type cue struct {
-	senses   []sense // nil when there is no cue
-	strength strength
-	distance int  // from the phrase: two for a word, one for any other token
-	tight    bool // nothing but fillers has followed
-	linked   bool // the latest word was "is", ":" or the like
-	assigned bool // ":" or "=" has followed, so the cue is a key
-	listed   int  // the length of the value that it last applied to, since more of a list may follow
-	opening  byte // and its first character
-	standing bool // it is the previous turn's question, which holds throughout a short reply
-}
-
-// reach is the distance at which a cue lapses: "the phone number of the hotel in the city centre is".
-const reach = 18
-
-var anyIdentifier = []sense{{role: protects}}
-
-func (c *cue) is(r role) bool { return c.senses != nil && c.senses[0].role == r }
-
-// direct reports whether the cue vouches for whatever comes next.
-func (c *cue) direct() bool { return c.tight && c.strength == strong && c.listed == 0 }
-
-func (c *cue) namesType(typ string) bool {
-	return c.is(names) && c.senses[0].recogniser.typ == typ
-}
-
-// phrase returns the words of the cue, as the tables spell them.
-func (c *cue) phrase() string { return c.senses[0].phrase }
-
-// phraseIf returns the phrase if a finding needed it, and otherwise "".
-func (c *cue) phraseIf(needed bool) string {
-	if needed {
-		return c.phrase()
-	}
-	return ""
-}
-
 // A scan is one pass over one text.
 type scan struct {
 	*lexicon
+	progress
+	// These outlive the text: value for its memory, and keys since the same few come with most JSON values.
+	value value
+	keys  [1024]knownKey
+}
+
+// progress is the part of a scan that starts afresh with each text.
+type progress struct {
 	text   string
 	tokens []detect.Token
 	out    []detect.Finding
 	keyed  bool // the text is a JSON value
 	cue    cue
-	value  value
-	// colonsUntil is the byte up to which IPv6 has been ruled out.
-	colonsUntil int
-	// keys outlives the text, since the same few keys come with most JSON values.
-	keys [1024]knownKey
+
+	// The rest keep a long run from being read again for each of its tokens.
+	colonsUntil              int // the byte up to which IPv6 has been ruled out
+	unspacedFrom, unspacedTo int // the latest run of bytes that unspaced measured
+	readUntil, rereadings    int // the token at which the latest fruitless value ended, and see affordsRereading
 }
 
-var scans = sync.Pool{New: func() any { return new(scan) }}
+var scans = sync.Pool{New: func() any { return &scan{lexicon: builtIn()} }}
 
 func newScan(text *detect.Text, out []detect.Finding) *scan {
 	s := scans.Get().(*scan)
-	s.lexicon, s.text, s.tokens, s.out = builtIn(), text.String, text.Tokens, out
-	s.keyed, s.cue, s.colonsUntil = false, cue{}, 0
+	s.text, s.tokens, s.out = text.String, text.Tokens, out
 	return s
 }
 
 // finish returns the findings and gives the scan up.
 func (s *scan) finish() []detect.Finding {
 	out := s.out
-	s.text, s.tokens, s.out = "", nil, nil
+	s.progress = progress{}
 	scans.Put(s)
 	return out
 }
 
-// run visits the tokens. Each step, like each reader that it calls, returns the token to go on from; a reader that
-// finds nothing returns zero.
 func (s *scan) run() {
-	for i := 0; i < len(s.tokens); {
-		if s.cue.senses == nil {
-			if i = s.skipIdle(i); i == len(s.tokens) {
-				break
-			}
-		} else if next := s.followCue(i); next > 0 {
-			i = next
-			continue
-		}
-		switch s.tokens[i].Kind {
-		case detect.Word:
-			i = s.word(i)
-		case detect.Number:
-			i = s.number(i)
-		case detect.Han:
-			i = s.han(i)
-		default:
-			i = s.mark(i)
+	for i := s.skipIdle(0); i < len(s.tokens); {
+		i = s.skipIdle(s.step(i))
+	}
+}
+
+// step visits token i. Like each reader that it calls, it returns the token to go on from; a reader that finds
+// nothing returns zero.
+func (s *scan) step(i int) int {
+	if s.cue.senses != nil {
+		if next := s.followCue(i); next > 0 {
+			return next
 		}
 	}
+	switch s.tokens[i].Kind {
+	case detect.Word:
+		return s.word(i)
+	case detect.Number:
+		return s.number(i)
+	case detect.Han:
+		return s.han(i)
+	}
+	return s.mark(i)
 }
 
 // followCue lets the cue's own readers try token i before anything else, since a password may look like anything.
@@ -230,68 +199,6 @@ func (s *scan) han(i int) int {
 	return s.phrase(i, end, senses)
 }
 
-// applies makes a naming or protecting phrase the cue, if it should be.
-func (s *scan) applies(senses []sense, from, end int) bool {
-	first, c := &senses[0], &s.cue
-	if first.keyOnly && !s.isKey(end) {
-		return false
-	}
-	if c.is(protects) && c.tight && c.strength > faint && s.at(from).Hash == id { // "train ID number"
-		c.strength = strong
-		return true
-	}
-	// In "the phone number on the order is" and "the password for my account is", the first cue is the subject.
-	if first.strength == weak && c.is(names) && c.strength == strong && c.listed == 0 && !c.assigned && !c.standing &&
-		c.distance <= reach/2 && !s.isKey(end) && !s.hasRole(end, numbers) && s.at(end).Kind != detect.Number {
-		return false
-	}
-	*c = cue{senses: senses, strength: first.strength, tight: true}
-	if c.namesType(typePassword) {
-		s.passwordBefore(from)
-	}
-	return true
-}
-
-// phrase handles the words that start neither a value nor a cue.
-func (s *scan) phrase(i, end int, senses []sense) int {
-	c := &s.cue
-	if senses == nil || senses[0].role <= protects {
-		s.pass(s.weightOf(i))
-		return i + 1
-	}
-	switch senses[0].role {
-	case cancels:
-		*c = cue{}
-	case links:
-		c.linked = true
-	case numbers:
-		if c.tight && c.strength == weak {
-			c.strength = strong
-		}
-	case identifies:
-		if c.tight && c.is(protects) && c.strength > faint {
-			c.strength = strong
-		} else if !c.direct() {
-			*c = cue{senses: anyIdentifier, tight: true}
-		}
-	case spellsAt:
-		return max(end, s.spokenEmail(i, end))
-	case spellsDigit:
-		if next := s.spoken(i); next > 0 {
-			return next
-		}
-		s.pass(2)
-	default:
-		// "My password is the same" says no password, though "the" may come before one.
-		c.linked = false
-		// Protection must not stretch over "the order and my", or a value would leak.
-		if !c.tight || c.is(protects) && c.listed == 0 {
-			s.pass(s.weightOf(i))
-		}
-	}
-	return end
-}
-
 func (s *scan) mark(i int) int {
 	c, next := &s.cue, 0
 	switch t := &s.tokens[i]; t.First {
@@ -336,50 +243,6 @@ func (s *scan) mark(i int) int {
 	return max(next, i+1)
 }
 
-var (
-	numberSign = []sense{{role: numbers}}
-	id         = detect.Hash("id")
-)
-
-func (s *scan) assign() {
-	c := &s.cue
-	c.linked = true
-	if c.tight && c.listed == 0 {
-		c.assigned = true
-		if c.strength == weak {
-			c.strength = strong
-		}
-	}
-}
-
-// endClause weakens a cue whose own clause held no value. A secret has no shape to confirm it by, so its cue lapses.
-func (s *scan) endClause() {
-	if IsSecret(s.cue.senses[0].recogniser.typ) {
-		s.cue = cue{}
-	}
-	s.pass(reach / 2)
-}
-
-// pass moves past something that is neither a filler nor a value.
-func (s *scan) pass(distance int) {
-	c := &s.cue
-	if c.senses == nil || c.standing {
-		return
-	}
-	c.tight, c.linked = false, false
-	// A key, or a cue that has had its value, says nothing about what comes later.
-	if c.distance += distance; c.distance > reach || c.assigned || c.listed > 0 && c.is(protects) || c.senses[0].labelOnly {
-		*c = cue{}
-	}
-}
-
-func (s *scan) weightOf(i int) int {
-	if s.tokens[i].Kind == detect.Word {
-		return 2
-	}
-	return 1
-}
-
 // emit adds a finding. Because is the phrase of the tables that counted for it, if one did: never a slice of the text.
 func (s *scan) emit(r *recogniser, score float32, because string, start, end int) {
 	s.out = append(s.out, detect.Finding{Kind: kindOf(r.typ), Type: r.typ, Rule: r.ruleName, Score: score, Start: start, End: end, Cue: because})
@@ -396,68 +259,3 @@ func (s *scan) emitTokens(r *recogniser, score float32, because string, from, to
 	s.emit(r, score, because, s.start(from), s.end(to-1))
 	return to
 }
-
-// edge stands for the tokens beyond either end of a text.
-var edge = detect.Token{Kind: detect.Punct, Flags: detect.SpaceBefore | detect.LineBefore}
-
-func (s *scan) at(i int) *detect.Token {
-	if uint(i) < uint(len(s.tokens)) {
-		return &s.tokens[i]
-	}
-	return &edge
-}
-
-func (s *scan) start(i int) int { return int(s.tokens[i].Start) }
-
-func (s *scan) end(i int) int { return int(s.tokens[i].End) }
-
-func (s *scan) slice(from, to int) string { return s.text[s.start(from):s.end(to-1)] }
-
-// tokenAt returns the first token from i on that starts at or after a byte offset.
-func (s *scan) tokenAt(i, offset int) int {
-	for i < len(s.tokens) && s.start(i) < offset {
-		i++
-	}
-	return i
-}
-
-// glued reports whether token i touches the one before it.
-func (s *scan) glued(i int) bool { return !s.at(i).Is(detect.SpaceBefore) }
-
-// alnum reports whether token i is a word or a number.
-func (s *scan) alnum(i int) bool { return s.at(i).Kind <= detect.Number }
-
-// continuesWord reports whether token i touches a word or a number before it.
-func (s *scan) continuesWord(i int) bool { return s.glued(i) && s.alnum(i-1) }
-
-func (s *scan) isMark(i int, marks string) bool {
-	t := s.at(i)
-	return t.Kind == detect.Punct && oneOf(t.First, marks)
-}
-
-// joins reports whether token i is one of the marks and touches a word or a number after it, and anything before.
-func (s *scan) joins(i int, marks string) bool {
-	return s.glued(i) && s.isMark(i, marks) && s.glued(i+1) && s.alnum(i+1)
-}
-
-func (s *scan) smallNumber(i int) bool { return s.at(i).Kind == detect.Number && s.at(i).Length <= 2 }
-
-func (s *scan) hasRole(i int, r role) bool {
-	_, senses := s.phrases.Longest(s.tokens, i)
-	return senses != nil && senses[0].role == r
-}
-
-// isKey reports whether what ends before token i is followed by ":" or "=", after any closing quote or emphasis.
-func (s *scan) isKey(i int) bool {
-	for limit := i + 2; i < limit && s.isMark(i, quotes+`*\`); {
-		i++
-	}
-	return s.isMark(i, ":=")
-}
-
-// endsClause reports whether a clause ends before token i.
-func (s *scan) endsClause(i int) bool {
-	return s.at(i).Is(detect.LineBefore) || s.isMark(i, ",.;!。、)}~") || closers.has(s.at(i).Hash)
-}
-
-var closers = wordsOf(`and but thanks thank thx please pls btw here 谢`)

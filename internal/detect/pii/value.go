@@ -124,6 +124,7 @@ func (s *scan) readValue(i int, oneToken bool) *value {
 		}
 		i = next
 	}
+	s.readUntil = i
 	return v
 }
 

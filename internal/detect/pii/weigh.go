@@ -28,7 +28,7 @@ type match struct {
 // weigh decides what the value that starts at token i is, from its own evidence and the cue.
 func (s *scan) weigh(i int) int {
 	needed, oneToken := s.surroundings(i)
-	if needed > certain {
+	if needed > certain || !s.affordsRereading(i) {
 		return 0
 	}
 	v := s.readValue(i, oneToken)
@@ -66,6 +66,7 @@ func (s *scan) weigh(i int) int {
 	if best.recogniser == nil {
 		return 0
 	}
+	s.readUntil = 0 // what follows may be the next of a list
 	if s.cue.listed != best.length || !s.cue.is(names) {
 		s.pass(reach / 2)
 	}
@@ -76,6 +77,20 @@ func (s *scan) weigh(i int) int {
 		i++ // the bracket is around the value, not in it
 	}
 	return s.emitTokens(best.recogniser, score, because, i, best.next)
+}
+
+// affordsRereading bounds the cost of a dump such as "a1 b2 c3 …", in which each tiny piece starts a reading as long as
+// the longest value. It refuses only a piece inside the last reading, and only in a text that is mostly such pieces.
+func (s *scan) affordsRereading(i int) bool {
+	const tiny, allowance, bytesEach = 2, 16, 16
+	if i >= s.readUntil || s.tokens[i].Length > tiny || s.cue.direct() {
+		return true
+	}
+	if s.rereadings > allowance+s.start(i)/bytesEach {
+		return false
+	}
+	s.rereadings++
+	return true
 }
 
 // surroundings returns the evidence that a value at token i needs, given what it touches. Inside a path or a

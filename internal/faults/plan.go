@@ -59,7 +59,7 @@ var kinds = []*kind{
 	{name: "slow-broker", strike: slowLink(broker), needs: broker, seconds: 1},
 	{name: "slow-postgres", strike: slowLink(postgres), needs: postgres, seconds: 1},
 	{name: "slow-clickhouse", strike: slowLink(clickHouse), needs: clickHouse, seconds: 1},
-	{name: "failed-produce", strike: (*suite).refuseRecords, needs: broker, seconds: 1},
+	{name: "failed-produce", strike: (*suite).refuseRecords, alone: true, seconds: 1},
 	{name: "add-partitions", strike: (*suite).addPartitions, needs: broker, seconds: 1},
 	{name: "two-partitioners", strike: (*suite).mixPartitioners, needs: "partitioner", seconds: 1},
 	{name: "erase", strike: (*suite).erase, seconds: 1},

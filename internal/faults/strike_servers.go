@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -68,22 +68,36 @@ func slowLink(server string) func(*suite, context.Context, fault) error {
 }
 
 // refuseRecords has the broker refuse one of a transaction's two topics, with an error that no client retries,
-// until an instance has run into that. A record is refused unless it is stamped in the millisecond that it arrives.
+// until an instance has run into that. It must be alone, since an instance reads this limit when it starts.
 func (s *suite) refuseRecords(ctx context.Context, f fault) error {
-	topic, before := pick(f.random, []string{names.Topics.Context, names.Topics.Audit}), s.logged(kerr.InvalidTimestamp.Message)
-	alter := func(op kadm.IncrementalOp) error {
+	const setting, markersOnly = "max.message.bytes", "100"
+	topic, before := pick(f.random, []string{names.Topics.Context, names.Topics.Audit}), s.logged(kerr.MessageTooLarge.Message)
+	limit := func() (string, error) {
+		described, err := s.admin.DescribeTopicConfigs(ctx, topic)
+		for _, resource := range described {
+			if i := slices.IndexFunc(resource.Configs, func(c kadm.Config) bool { return c.Key == setting }); i >= 0 {
+				return resource.Configs[i].MaybeValue(), nil
+			}
+		}
+		return "", errors.Join(err, fmt.Errorf("%s has no %s", topic, setting))
+	}
+	set := func(value string) error {
 		return await(ctx, "a change of "+topic, func() error {
-			altered, err := s.admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{{Op: op, Name: "message.timestamp.before.max.ms", Value: new("0")}}, topic)
-			if err != nil {
+			if now, err := limit(); err != nil || now == value {
 				return err
 			}
-			return altered[0].Err
+			_, err := s.admin.AlterTopicConfigs(ctx, []kadm.AlterConfig{{Name: setting, Value: &value}}, topic)
+			return errors.Join(err, errors.New("it is not in force yet"))
 		})
 	}
-	return errors.Join(alter(kadm.SetConfig), await(ctx, "an instance to be refused", func() error {
-		if time.Sleep(200 * time.Millisecond); s.logged(kerr.InvalidTimestamp.Message) == before {
+	usual, err := limit()
+	if err != nil {
+		return err
+	}
+	return errors.Join(set(markersOnly), await(ctx, "an instance to be refused", func() error {
+		if s.logged(kerr.MessageTooLarge.Message) == before {
 			return errors.New("no log says so")
 		}
 		return nil
-	}), alter(kadm.DeleteConfig))
+	}), set(usual))
 }

@@ -7,6 +7,8 @@ import (
 	"runtime"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+
+	"weir/internal/devstack/rig"
 )
 
 type allCommand struct {
@@ -16,7 +18,7 @@ type allCommand struct {
 func (c *allCommand) Validate() error { return c.Stream.Validate() }
 
 func (c *allCommand) Run(ctx context.Context) error {
-	return c.Stream.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+	return c.Stream.Subject.within(ctx, func(w rig.Workspace, corpus []conversation) error {
 		scan, err := (&scanCommand{Subject: c.Stream.Subject, Runs: c.Stream.Runs, Sample: 1000, Stack: true}).measure(ctx, w, corpus)
 		if err != nil {
 			return err

@@ -8,29 +8,15 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"weir/internal/devstack"
+	"weir/internal/devstack/rig"
 )
 
-func main() {
-	devstack.RunChild()
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
-}
+func main() { rig.Main("bench", run) }
 
-func run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	ctx, cancel := devstack.WithLauncher(ctx)
-	defer cancel()
+func run(ctx context.Context) error {
 	var cli struct {
 		All      allCommand      `cmd:"" help:"Run scan and stream with every peer, and print each target."`
 		Stream   streamCommand   `cmd:"" help:"Compare throughput, latency, CPU and memory on Apache Kafka. Needs Java 17+ and mvn."`
@@ -40,9 +26,5 @@ func run() error {
 		Sessions sessionsCommand `cmd:"" help:"Time each HTTP request on short and long sessions."`
 		Copy     copyCommand     `cmd:"" hidden:""`
 	}
-	err := kong.Parse(&cli, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil))).Run()
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return err
+	return kong.Parse(&cli, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil))).Run()
 }

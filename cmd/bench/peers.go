@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"weir/internal/devstack/rig"
 )
 
 // A peer is a processor that can be measured.
@@ -16,12 +18,12 @@ type peer struct {
 	instances   int
 }
 
-func (c *streamCommand) build(ctx context.Context, w workspace, name string) (peer, error) {
+func (c *streamCommand) build(ctx context.Context, w rig.Workspace, name string) (peer, error) {
 	switch name {
 	case "weir", "lean", "weir2", "weir4":
 		subject, instances := c.Subject, max(1, map[string]int{"weir2": 2, "weir4": 4}[name])
 		if name == "lean" {
-			subject.Config = filepath.Join(w.checkout, "bench", "lean.yaml")
+			subject.Config = filepath.Join(w.Checkout, "bench", "lean.yaml")
 		}
 		argv, err := subject.commandLine(ctx, w, "run")
 		return peer{commandLine: func(route, string) []string { return argv }, databases: true, instances: instances}, err
@@ -33,10 +35,10 @@ func (c *streamCommand) build(ctx context.Context, w workspace, name string) (pe
 	}
 }
 
-func buildStreams(ctx context.Context, w workspace, settings []string) (peer, error) {
-	progress("building the Kafka Streams peer")
-	out := filepath.Join(w.scratch, "streams")
-	mvn := command(ctx, "mvn", "-q", "-B", "-f", filepath.Join(w.checkout, "bench", "streams", "pom.xml"), "compile", "-Dout="+out)
+func buildStreams(ctx context.Context, w rig.Workspace, settings []string) (peer, error) {
+	rig.Progress("building the Kafka Streams peer")
+	out := filepath.Join(w.Scratch, "streams")
+	mvn := rig.Command(ctx, "mvn", "-q", "-B", "-f", filepath.Join(w.Checkout, "bench", "streams", "pom.xml"), "compile", "-Dout="+out)
 	mvn.Stdout = os.Stderr
 	if err := mvn.Run(); err != nil {
 		return peer{}, fmt.Errorf("build the Kafka Streams peer: %w", err)

@@ -11,11 +11,13 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"weir/internal/audit"
 	"weir/internal/devstack"
+	"weir/internal/devstack/rig"
 )
 
 // running is a peer that has started.
@@ -33,7 +35,7 @@ func (t trial) with(ctx context.Context, work func(context.Context, *running) er
 	if err := os.Mkdir(t.dir, 0o700); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(withLog(err, t.dir), os.RemoveAll(t.dir)) }()
+	defer func() { err = errors.Join(err, os.RemoveAll(t.dir)) }()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	r := &running{processes: map[string][]int{"broker": {t.brokerPID}}, env: t.route.env()}
@@ -63,7 +65,7 @@ func (t trial) with(ctx context.Context, work func(context.Context, *running) er
 			if i > 0 {
 				env = append(env, "WEIR_HTTP_ADDR=127.0.0.1:0")
 			}
-			pid, stop, err := serve(ctx, t.dir, t.peer.commandLine(t.route, t.dir), env, fail)
+			pid, stop, err := serve(ctx, filepath.Join(t.dir, fmt.Sprint(i, ".log")), t.peer.commandLine(t.route, t.dir), env, fail)
 			if err != nil {
 				return err
 			}
@@ -82,6 +84,24 @@ func (t trial) with(ctx context.Context, work func(context.Context, *running) er
 		err = work(ctx, r)
 	}
 	return cmp.Or(context.Cause(ctx), err)
+}
+
+// serve starts a child that should run until stop, which waits for it. If it ends sooner, died is called.
+func serve(ctx context.Context, log string, argv, env []string, died func(error)) (pid int, stop func(), err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	cmd := rig.Command(ctx, argv...)
+	cmd.Env = append(os.Environ(), env...)
+	p, err := rig.Start(cmd, log)
+	if err != nil {
+		cancel()
+		return 0, nil, err
+	}
+	go func() {
+		if <-p.Done; ctx.Err() == nil {
+			died(p.WithLog(fmt.Errorf("the process ended (%s)", p.ProcessState)))
+		}
+	}()
+	return p.Process.Pid, func() { cancel(); <-p.Done }, nil
 }
 
 // call makes a request of Weir's first instance.

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+
+	"weir/internal/devstack/rig"
 )
 
 type scanCommand struct {
@@ -32,7 +34,7 @@ func (c *scanCommand) Validate() error {
 }
 
 func (c *scanCommand) Run(ctx context.Context) error {
-	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+	return c.Subject.within(ctx, func(w rig.Workspace, corpus []conversation) error {
 		_, err := c.measure(ctx, w, corpus)
 		return err
 	})
@@ -40,17 +42,17 @@ func (c *scanCommand) Run(ctx context.Context) error {
 
 // measure prints the table, and returns the CPU seconds an event of Weir and of each Python stage, with scan's
 // "start-up" in seconds and the "cores" that it kept busy.
-func (c *scanCommand) measure(ctx context.Context, w workspace, corpus []conversation) (map[string]float64, error) {
+func (c *scanCommand) measure(ctx context.Context, w rig.Workspace, corpus []conversation) (map[string]float64, error) {
 	argv, err := c.Subject.commandLine(ctx, w, "scan")
 	if err != nil {
 		return nil, err
 	}
-	path := filepath.Join(w.scratch, "events.jsonl")
+	path := filepath.Join(w.Scratch, "events.jsonl")
 	events, err := writeEvents(path, corpus)
 	if err != nil {
 		return nil, err
 	}
-	progress("scanning %d events", events)
+	rig.Progress("scanning %d events", events)
 	startWall, startCPU, err := c.timeScan(ctx, append(argv, "--text", "Hello."), 1)
 	if err != nil {
 		return nil, err
@@ -99,7 +101,7 @@ func (c *scanCommand) timeScan(ctx context.Context, argv []string, records int) 
 	var walls, cpus []float64
 	for range c.Runs {
 		var lines lineCounter
-		cmd := command(ctx, argv...)
+		cmd := rig.Command(ctx, argv...)
 		cmd.Stdout = &lines
 		start := time.Now()
 		if err := cmd.Run(); err != nil {
@@ -115,18 +117,18 @@ func (c *scanCommand) timeScan(ctx context.Context, argv []string, records int) 
 }
 
 // timePython returns the CPU seconds per event of each stage of the Python peer.
-func (c *scanCommand) timePython(ctx context.Context, w workspace, path string, events int) (map[string]float64, error) {
+func (c *scanCommand) timePython(ctx context.Context, w rig.Workspace, path string, events int) (map[string]float64, error) {
 	stages := map[string]float64{}
 	if c.Sample == 0 {
 		return stages, nil
 	}
-	progress("timing the Python peer")
-	dir := filepath.Join(w.checkout, "bench", "python")
+	rig.Progress("timing the Python peer")
+	dir := filepath.Join(w.Checkout, "bench", "python")
 	argv := []string{filepath.Join(dir, "run.sh"), filepath.Join(dir, "speed.py"), path, "--every", strconv.Itoa(max(1, events/c.Sample))}
 	if c.Stack {
 		argv = append(argv, "--stack")
 	}
-	report, err := command(ctx, argv...).Output()
+	report, err := rig.Command(ctx, argv...).Output()
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+
+	"weir/internal/devstack/rig"
 )
 
 type sessionsCommand struct {
@@ -39,7 +41,7 @@ func sessionRequests() []request {
 func (c *sessionsCommand) Run(ctx context.Context) error {
 	const each = 3 // sessions of a length
 	lengths := []int{10, 100, 1000, 10_000}
-	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+	return c.Subject.within(ctx, func(w rig.Workspace, corpus []conversation) error {
 		return c.Subject.serving(ctx, w, func(ctx context.Context, t trial, r *running) error {
 			header := table.Row{"Median ms, in a session of"}
 			for _, turns := range lengths {

@@ -18,6 +18,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"weir/internal/devstack/rig"
 )
 
 type shapesCommand struct {
@@ -41,7 +43,7 @@ func (c *shapesCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+	return c.Subject.within(ctx, func(w rig.Workspace, corpus []conversation) error {
 		all, err := c.scanAll(ctx, w, corpus, only)
 		if err != nil {
 			return err
@@ -64,17 +66,17 @@ func (c *shapesCommand) Run(ctx context.Context) error {
 	})
 }
 
-func (c *shapesCommand) scanAll(ctx context.Context, w workspace, corpus []conversation, only *regexp.Regexp) (all []timed, err error) {
+func (c *shapesCommand) scanAll(ctx context.Context, w rig.Workspace, corpus []conversation, only *regexp.Regexp) (all []timed, err error) {
 	scan := func(in input) {
 		if err == nil && (all == nil || only.MatchString(in.name)) {
-			t := timed{in, filepath.Join(cmp.Or(c.Keep, w.scratch), in.name+".jsonl"), map[string]float64{}}
+			t := timed{in, filepath.Join(cmp.Or(c.Keep, w.Scratch), in.name+".jsonl"), map[string]float64{}}
 			if err = os.WriteFile(t.path, in.lines, 0o600); err == nil {
 				t.cost["scan"], err = c.timeCommand(ctx, w, t, "scan")
 			}
 			all = append(all, t)
 		}
 	}
-	progress("scanning")
+	rig.Progress("scanning")
 	scan(chat(corpus, "usual", 40_000, 0))
 	for _, turns := range []int{100, 1000, 10_000} {
 		scan(chat(corpus, fmt.Sprint(turns, " turns a session "), 10_000, turns))
@@ -90,13 +92,13 @@ func (c *shapesCommand) scanAll(ctx context.Context, w workspace, corpus []conve
 }
 
 // timeCommand returns the CPU nanoseconds a byte of a command on a file, less those that it takes on one short event.
-func (c *shapesCommand) timeCommand(ctx context.Context, w workspace, in timed, name string, flags ...string) (float64, error) {
+func (c *shapesCommand) timeCommand(ctx context.Context, w rig.Workspace, in timed, name string, flags ...string) (float64, error) {
 	argv, err := c.Subject.commandLine(ctx, w, name)
-	short := filepath.Join(w.scratch, "short.jsonl")
+	short := filepath.Join(w.Scratch, "short.jsonl")
 	err = cmp.Or(err, os.WriteFile(short, appendEvent(nil, "s", "e", object("role", "user", "content", "Hello there, how are you?")), 0o600))
 	var cpu [2]time.Duration
 	for i, path := range []string{short, in.path} {
-		cmd := command(ctx, slices.Concat(argv, flags, []string{path})...)
+		cmd := rig.Command(ctx, slices.Concat(argv, flags, []string{path})...)
 		if cmd.Stderr = nil; err == nil {
 			if err = cmd.Run(); err == nil {
 				cpu[i] = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
@@ -107,9 +109,9 @@ func (c *shapesCommand) timeCommand(ctx context.Context, w workspace, in timed, 
 }
 
 // serve times an input through the interfaces other than scan.
-func (c *shapesCommand) serve(ctx context.Context, w workspace, to route, r *running, in timed) (err error) {
-	progress("serving %s", in.name)
-	candidate := filepath.Join(w.checkout, "bench", "lean.yaml")
+func (c *shapesCommand) serve(ctx context.Context, w rig.Workspace, to route, r *running, in timed) (err error) {
+	rig.Progress("serving %s", in.name)
+	candidate := filepath.Join(w.Checkout, "bench", "lean.yaml")
 	if in.cost["replay"], err = c.timeCommand(ctx, w, in, "replay", "--config", candidate); err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+
+	"weir/internal/devstack/rig"
 )
 
 type soakCommand struct {
@@ -27,7 +29,7 @@ func (c *soakCommand) Validate() error {
 }
 
 func (c *soakCommand) Run(ctx context.Context) error {
-	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+	return c.Subject.within(ctx, func(w rig.Workspace, corpus []conversation) error {
 		for i := range corpus {
 			if i%20 != 0 {
 				corpus[i] = corpus[i][:min(2, len(corpus[i]))]
@@ -78,7 +80,7 @@ func (c *soakCommand) watchMemory(ctx context.Context, pid int) error {
 			least, most = min(least, now), max(most, now)
 		}
 		rows = append(rows, table.Row{c.Length * time.Duration(period) / periods, number(least), number(most)})
-		progress("%v: %s to %s MB", rows[period-1]...)
+		rig.Progress("%v: %s to %s MB", rows[period-1]...)
 	}
 	printTable(table.Row{"Resident memory until", "least, MB", "most, MB"}, rows)
 	return nil

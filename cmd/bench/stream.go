@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"weir/internal/devstack/rig"
 )
 
 type streamCommand struct {
@@ -31,14 +33,14 @@ func (c *streamCommand) Validate() error {
 }
 
 func (c *streamCommand) Run(ctx context.Context) error {
-	return c.Subject.within(ctx, func(w workspace, corpus []conversation) error {
+	return c.Subject.within(ctx, func(w rig.Workspace, corpus []conversation) error {
 		_, _, err := c.measure(ctx, w, corpus)
 		return err
 	})
 }
 
 // measure prints the tables, and returns each peer's runs of the two phases.
-func (c *streamCommand) measure(ctx context.Context, w workspace, corpus []conversation) (drains, paces map[string][]figures, err error) {
+func (c *streamCommand) measure(ctx context.Context, w rig.Workspace, corpus []conversation) (drains, paces map[string][]figures, err error) {
 	peers := map[string]peer{}
 	for _, name := range c.Peers {
 		if peers[name], err = c.build(ctx, w, name); err != nil {
@@ -49,19 +51,19 @@ func (c *streamCommand) measure(ctx context.Context, w workspace, corpus []conve
 	if err != nil {
 		return nil, nil, err
 	}
-	defer kafka.stop()
+	defer kafka.Stop()
 
 	drains, paces = map[string][]figures{}, map[string][]figures{}
 	for run := 1; run <= c.Runs; run++ {
 		for _, name := range c.Peers { // taking turns spreads the machine's drift over all peers
 			t := newTrial(w, kafka, peers[name], fmt.Sprintf("%s-%d", name, run))
 			t.traffic, t.backlog, t.paced = newTraffic(corpus), c.Events, c.Seconds*int(time.Second/pace)
-			progress("%s, run %d of %d", name, run, c.Runs)
+			rig.Progress("%s, run %d of %d", name, run, c.Runs)
 			drain, paced, err := t.run(ctx)
 			if err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", name, err)
 			}
-			progress("  %s events/s, %s µs of CPU, p99 %s ms", number(drain[rate]), number(drain["processor"+cpuPerEvent]), number(paced[p99]))
+			rig.Progress("  %s events/s, %s µs of CPU, p99 %s ms", number(drain[rate]), number(drain["processor"+cpuPerEvent]), number(paced[p99]))
 			drains[name], paces[name] = append(drains[name], drain), append(paces[name], paced)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
+
+	"weir/internal/devstack/rig"
 )
 
 // pace is the time between events in the paced phase.
@@ -27,8 +29,8 @@ type trial struct {
 	backlog, paced int // events
 }
 
-func newTrial(w workspace, kafka broker, p peer, name string) trial {
-	return trial{peer: p, route: newRoute(kafka.addr, name), dir: filepath.Join(w.scratch, name), brokerPID: kafka.pid}
+func newTrial(w rig.Workspace, kafka *rig.Kafka, p peer, name string) trial {
+	return trial{peer: p, route: newRoute(kafka.Addr, name), dir: filepath.Join(w.Scratch, name), brokerPID: kafka.PID}
 }
 
 func (t trial) run(ctx context.Context) (drain, paced figures, err error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -118,6 +119,9 @@ func (d *doctorCommand) Run(ctx context.Context, c *cli) error {
 func secretsOf(c *config.Config) *strings.Replacer {
 	const shortest = 8 // a shorter one is likely to be a word of the message too, and hiding that would give it away
 	secrets := []string{c.Key, c.FallbackKey, c.API.Token, c.Auth.Secret, c.LLM.Key, c.Kafka.SASL.Password}
+	for _, token := range c.API.Tokens {
+		secrets = append(secrets, token.Token)
+	}
 	if parsed, err := pgconn.ParseConfig(c.Postgres.URL); err == nil {
 		secrets = append(secrets, parsed.Password)
 	}
@@ -171,16 +175,25 @@ func examineSettings(ctx context.Context, e *exam) {
 		return "set", nil
 	})
 	e.run(ctx, "keys.api", func(context.Context) (string, error) {
-		const generate = "set WEIR_API_TOKEN to the output of `openssl rand -hex 24`"
-		switch token := e.API.Token; {
-		case token == "":
-			e.warn("there is no API token, so /v1 and the console refuse everyone", generate)
-		case token == e.Key || token == e.FallbackKey:
-			e.fail("the API token is a master key, so every client holds that key", generate+", and rotate the key as in docs/operations.md")
-		case guessable(token):
-			e.warn("the API token has few different characters, so it is not random", generate)
+		const generate = "set %s to the output of `openssl rand -hex 24`"
+		tokens := map[string]string{}
+		if e.API.Token != "" {
+			tokens["WEIR_API_TOKEN"] = e.API.Token
 		}
-		return "set", nil
+		for name, token := range e.API.Tokens {
+			tokens["api.tokens."+name+".token"] = token.Token
+		}
+		if len(tokens) == 0 {
+			e.warn("there is no API token, so /v1 and the console refuse everyone", fmt.Sprintf(generate, "WEIR_API_TOKEN"))
+		}
+		for _, name := range slices.Sorted(maps.Keys(tokens)) {
+			if token := tokens[name]; token == e.Key || token == e.FallbackKey {
+				e.fail(name+" is a master key, so its clients hold that key", fmt.Sprintf(generate, name)+", and rotate the key as in docs/operations.md")
+			} else if guessable(token) {
+				e.warn(name+" has few different characters, so it is not random", fmt.Sprintf(generate, name))
+			}
+		}
+		return fmt.Sprint("tokens: ", len(tokens)), nil
 	})
 	if e.Verifier != nil && e.Auth.JWKS != "" {
 		e.run(ctx, "keys.jwks", func(ctx context.Context) (string, error) {

@@ -86,12 +86,11 @@ func (k *kafkaExam) number(topic, name string) (int64, bool) {
 }
 
 func (k *kafkaExam) connection(ctx context.Context) (detail string, err error) {
-	t := k.Kafka.Topics
 	if k.admin, err = stream.NewAdmin(k.Kafka.Options); err == nil {
 		err = k.admin.Ping(ctx)
 	}
 	if err == nil {
-		k.cluster, err = k.admin.Metadata(kadm.WithAuthorizedOps(ctx), t.Events, t.Context, t.Audit)
+		k.cluster, err = k.admin.BrokerMetadata(ctx)
 	}
 	if err != nil {
 		fix := "start Kafka, or correct WEIR_KAFKA_BROKERS; a listener with TLS or SASL also needs kafka.tls and kafka.sasl"
@@ -123,7 +122,10 @@ func denied(allowed []kadm.ACLOperation, needed ...kadm.ACLOperation) []kadm.ACL
 func (k *kafkaExam) topicAccess(ctx context.Context) (string, error) {
 	names := []string{k.Kafka.Topics.Events, k.Kafka.Topics.Context, k.Kafka.Topics.Audit}
 	for _, name := range names {
-		topic, resource := k.cluster.Topics[name], "--topic "+name
+		described, err := k.admin.ListTopics(kadm.WithAuthorizedOps(ctx), name) // alone, since one refusal fails the whole list
+		topic, resource := described[name], "--topic "+name
+		topic.Err = cmp.Or(err, topic.Err)
+		k.cluster.Topics[name] = topic
 		switch {
 		case errors.Is(topic.Err, kerr.TopicAuthorizationFailed):
 			k.fail("no permission to see "+name, k.allow(resource, kadm.OpRead, kadm.OpWrite, kadm.OpDescribeConfigs))

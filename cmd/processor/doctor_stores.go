@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -218,14 +217,14 @@ func examineClickHouse(ctx context.Context, e *exam) {
 		}
 		var lacking []string
 		for _, privilege := range needed {
-			if answer, err := ask(ctx, "CHECK GRANT "+privilege+" ON "+database+".*"); err != nil {
+			if granted, err := db.Granted(ctx, privilege+" ON "+database+".*"); err != nil {
 				return "", err
-			} else if !slices.Contains(answer, "1") {
+			} else if !granted {
 				lacking = append(lacking, privilege)
 			}
 		}
 		if list := strings.Join(lacking, ", "); list != "" {
-			e.fail("the user lacks "+list, fmt.Sprintf("GRANT %s ON %s.* TO %s", list, database, user))
+			e.fail("the user lacks "+list, fmt.Sprintf("GRANT %s ON %s.* TO %s; and see that its readonly setting is 0", list, database, user))
 		}
 		return "user " + user + " has all that Weir uses", nil
 	})

@@ -213,5 +213,15 @@ func (r *recovery) scrubErased(ctx context.Context) error {
 			return err
 		}
 	}
-	return scrub(ctx, r.db, r.trail, duties)
+	// The erasures that were repeated have left duties too.
+	for more := true; more; more = len(duties) > 0 {
+		err := scrub(ctx, r.db, r.trail, duties)
+		if err == nil {
+			duties, err = r.db.Claim(ctx, true, time.Minute)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -79,8 +79,8 @@ func (p *replayPrinter) difference(d replay.Difference) error {
 func (p *replayPrinter) summary(about replayed, s replay.Summary) error {
 	if about.Kind = "summary"; !p.terminal {
 		return p.jsonLine(struct {
-			About  replayed       `json:",inline"`
-			Counts replay.Summary `json:",inline"`
+			replayed
+			replay.Summary
 		}{about, s})
 	}
 	if s.Different > 0 && !p.quiet {

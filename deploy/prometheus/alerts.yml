@@ -90,6 +90,15 @@ groups:
           summary: Instances disagree on the {{ $labels.role }} policy or its share.
           runbook: docs/runbook.md#weirpolicydrift
 
+      - alert: WeirAPIFailing
+        expr: >-
+          sum by (job) (rate(weir_api_requests_total{code=~"unavailable|timeout|busy"}[5m])) / sum by (job) (rate(weir_api_requests_total[5m])) > 0.05
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of API requests fail."
+          runbook: docs/runbook.md#weirapifailing
+
       - alert: WeirManyRejects
         expr: >-
           sum by (job) (rate(weir_events_total{decision="reject"}[10m])) / sum by (job) (rate(weir_events_total[10m])) > 0.05

@@ -154,6 +154,21 @@ tests:
               summary: "Instances disagree on the candidate policy or its share."
               runbook: docs/runbook.md#weirpolicydrift
 
+  - name: clients' mistakes, then the service's
+    interval: 1m
+    input_series:
+      - {series: 'weir_api_requests_total{job="weir",instance="a",route="r",code="unauthorized"}', values: 0+30x30}
+      - {series: 'weir_api_requests_total{job="weir",instance="a",route="r",code="timeout"}', values: 0x15 10+10x14}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: WeirAPIFailing}
+      - eval_time: 28m
+        alertname: WeirAPIFailing
+        exp_alerts:
+          - exp_labels: {severity: critical, job: weir}
+            exp_annotations:
+              summary: "25% of API requests fail."
+              runbook: docs/runbook.md#weirapifailing
+
   - name: many rejects and blocks
     interval: 1m
     input_series:

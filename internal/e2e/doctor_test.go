@@ -49,7 +49,7 @@ func diagnosed(t *testing.T, lines string, patterns ...string) {
 	t.Helper()
 	for _, pattern := range patterns {
 		if !regexp.MustCompile("(?m)^" + pattern).MatchString(lines) {
-			t.Errorf("no line matches %q:\n%s", pattern, lines)
+			t.Fatalf("no line matches %q:\n%s", pattern, lines)
 		}
 	}
 }
@@ -196,13 +196,14 @@ func TestDoctorFindsBadDatabasesAndKeys(t *testing.T) {
 	stranger, elsewhere := func(u *url.URL) { u.User = url.UserPassword("stranger", rand.Text()) }, func(u *url.URL) { u.Path = "/missing" }
 	diagnosed(t, postgres(stranger).doctor()+postgres(elsewhere).doctor(), "fail postgres.connection: .*FIX correct the user", "fail postgres.connection: .*FIX create the database")
 	diagnosed(t, clickhouse(stranger).doctor()+clickhouse(elsewhere).doctor(), "fail clickhouse.connection: .*FIX correct the user", "fail clickhouse.connection: .*FIX create the database")
+	diagnosed(t, clickhouse(func(u *url.URL) { u.RawQuery = "readonly=2" }).doctor(), "fail clickhouse.privileges: .*FIX GRANT INSERT, ALTER DELETE ON")
 
 	// The fix is all that a role needs.
 	password := rand.Text()
 	s.execPostgres(`CREATE ROLE limited LOGIN PASSWORD '` + password + `'`)
 	limited := postgres(func(u *url.URL) { u.User = url.UserPassword("limited", password) })
 	got := limited.doctor()
-	diagnosed(t, got, "fail postgres.privileges: .*GRANT SELECT, INSERT, DELETE ON session_log TO limited")
+	diagnosed(t, got, "fail postgres.privileges: .*GRANT DELETE, INSERT, SELECT ON session_log TO limited")
 	s.execPostgres(regexp.MustCompile(`postgres.privileges: .* FIX (GRANT .*)`).FindStringSubmatch(got)[1])
 	diagnosed(t, limited.doctor(), "ok postgres.privileges")
 	a = limited.start("a")

@@ -57,7 +57,7 @@ func unknownNames(scrape, query, legend string) (unknown []string) {
 		used = append(used, strings.Split(match[1], ", ")...)
 	}
 	have := "job= instance="
-	for _, match := range promSelector.FindAllStringSubmatch(promOther.ReplaceAllString(promGrouping.ReplaceAllString(query, "("), "("), -1) {
+	for _, match := range promSelector.FindAllStringSubmatch(promOther.ReplaceAllString(promGrouping.ReplaceAllString(query, "("), ","), -1) {
 		name, rest := match[1], strings.TrimSpace(match[2])
 		if rest == "(" || slices.Contains([]string{"and", "or", "unless", "offset", "up"}, name) { // Prometheus makes up itself
 			continue
@@ -88,8 +88,10 @@ func TestAlertsAndDashboardNameOnlyWhatAnInstanceExports(t *testing.T) {
 	s.produce(1, say("split", "Two."))
 	a.awaitMetric(`weir_findings_total{rule="limit.split_session"}`)
 	a.awaitMetric(`weir_fallbacks_total{fallback="pii_check_failed"}`)
+	s.restore(a, object{"session_id": "split", "text": "One."})
+	a.awaitMetric(`weir_events_total{decision="block"}`)
 	_, scrape := a.get("/metrics")
-	equal(t, "a query with mistakes", strings.Join(unknownNames(scrape, `sum by (rul) (rate(weir_events_total{decision="blok"}[5m])) / weir_event`, "{{stage}}"), " "),
+	equal(t, "a query with mistakes", strings.Join(unknownNames(scrape, `sum by (rul) (rate(weir_events_total{decision="blok"}[5m])) / rate(weir_event[1m])`, "{{stage}}"), " "),
 		`decision="blok" weir_event rul stage`)
 
 	queries := dashboardQueries(t)

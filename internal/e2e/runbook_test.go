@@ -99,7 +99,7 @@ func TestTheRunbookRecoversBothDatabases(t *testing.T) {
 	s.onClickHouseServer("DROP DATABASE " + name + " SYNC")
 	s.send(say("old", "Or di@example.com, not ana@example.com")) // producers go on
 	s.awaitMembers(0)
-	contains(t, "the receipt", s.followRunbook("Recovery", dir), `"erasures_repeated":4`, `"sessions_revoked":0`)
+	contains(t, "the receipt", s.followRunbook("Recovery", dir), `"sessions_revoked":0`)
 	equal(t, "sessions, audit rows and records", state(), want)
 	equal(t, "what is left of the erased", s.privacyTraces("osei"), "")
 

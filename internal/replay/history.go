@@ -155,7 +155,8 @@ func process(ctx context.Context, e *engine.Engine, inputs []input) ([]*engine.O
 			return nil, err
 		}
 		for n, i := range wave {
-			outputs[i], batch.Outputs[n].Record = batch.Outputs[n], nil
+			outputs[i] = new(*batch.Outputs[n]) // a copy outlives the release
+			outputs[i].Record = nil
 		}
 		batch.Release()
 	}

@@ -53,13 +53,10 @@ type Mismatch struct {
 	UserID string
 	// Seq is where they first differ.
 	Seq int
-	// Lost says that Postgres has no row for a published record.
-	Lost bool
 }
 
 // A published is what is compared of a record.
 type published struct {
-	engine.Raw
 	root jsontree.Node
 	id   session.ID
 	user string
@@ -69,7 +66,7 @@ type published struct {
 func readRecord(raw engine.Raw) published {
 	root := jsontree.Embedded(string(raw.Value))
 	text := func(key string) string { return strings.Clone(root.Get(key).Text()) }
-	r := published{Raw: raw, root: root, id: session.ID{Tenant: text("tenant"), Session: text("session_id")}, user: text("user_id")}
+	r := published{root: root, id: session.ID{Tenant: text("tenant"), Session: text("session_id")}, user: text("user_id")}
 	if root.Get("decision").Text() != string(session.Duplicate) {
 		r.seq, _ = strconv.Atoi(root.Get("seq").Raw())
 	}
@@ -124,10 +121,10 @@ func (t *Topic) Verify(ctx context.Context, records Batches, last Seqs) (verifie
 			}
 			if _, known := mismatches[r.id]; r.seq == 0 || known {
 				continue
-			} else if row := p.applied[r.seq]; r.matches(row) {
+			} else if r.matches(p.applied[r.seq]) {
 				verified++
 			} else {
-				mismatches[r.id] = Mismatch{r.id, r.user, r.seq, row == nil}
+				mismatches[r.id] = Mismatch{r.id, r.user, r.seq}
 			}
 		}
 	}

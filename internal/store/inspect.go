@@ -104,7 +104,7 @@ func (s *Store) Describe(ctx context.Context) (Server, error) {
 		current_setting('transaction_read_only')::bool, coalesce(has_schema_privilege(current_schema(), 'CREATE'), false),
 		ARRAY(SELECT name FROM pg_settings WHERE name IN ('fsync', 'full_page_writes') AND setting = 'off' ORDER BY 1),
 		(SELECT count(*) FROM pg_stat_replication), current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') <> 'local',
-		ARRAY(SELECT string_agg(p, ', ') || ' ON ' || t FROM unnest($1::text[], $2::text[]) AS n (t, p) WHERE NOT has_table_privilege(to_regclass(t), p) GROUP BY t ORDER BY t),
+		ARRAY(SELECT string_agg(p, ', ' ORDER BY p) || ' ON ' || t FROM unnest($1::text[], $2::text[]) AS n (t, p) WHERE NOT has_table_privilege(to_regclass(t), p) GROUP BY t ORDER BY t),
 		ARRAY(SELECT relname::text FROM pg_class WHERE relpersistence = 'u' AND oid IN (SELECT to_regclass(unnest($1::text[]))) ORDER BY 1)`, tables, privileges)
 	server, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Server])
 	return server, wrap("query Postgres", err)

@@ -30,6 +30,7 @@ type compiler struct {
 type spelling struct {
 	hashes  []uint64
 	lineage int
+	kind    kind // set by link
 }
 
 // A lineage is a list of terms: those of its parent and one more. The first lineage is the empty list.
@@ -98,13 +99,13 @@ func (c *compiler) spelling(hashes []uint64) *spelling {
 
 // link numbers the kinds of phrase, and builds the index and the gates from them.
 func (c *compiler) link(rules []program) *Set {
-	set, kinds := &Set{rules: rules, index: newIndex(len(c.known))}, kind(1)
-	for _, p := range c.phrases {
+	kinds := kind(1)
+	for i, p := range c.phrases {
 		l := &c.lineages[p.lineage]
 		if l.kind == 0 {
 			l.kind, kinds = kinds, kinds+1
 		}
-		set.index.add(p.hashes, l.kind)
+		c.phrases[i].kind = l.kind
 	}
 	for _, t := range c.terms {
 		t.kinds = make([]uint64, kinds/64+1)
@@ -114,6 +115,7 @@ func (c *compiler) link(rules []program) *Set {
 			l.term.kinds[own.kind/64] |= 1 << (own.kind % 64)
 		}
 	}
+	set := &Set{rules: rules, index: newIndex(c.phrases, len(c.known))}
 	for block := range slices.Chunk(rules, 64) {
 		set.gates = append(set.gates, gatesOf(block, kinds))
 	}

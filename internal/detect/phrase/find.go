@@ -38,7 +38,7 @@ func (s *Set) Find(text *detect.Text, out []Match) []Match {
 	w.tokens = text.Tokens
 	for from, to := 0, 0; from < len(w.tokens); from = to {
 		to = SentenceEnd(w.tokens, from)
-		w.from, w.to, w.hits = int32(from), int32(to), s.index.appendHits(w.hits[:0], w.tokens, from, to)
+		w.from, w.to, w.hits = int32(from), int32(to), s.index.hits(w.hits, w.tokens, from, to)
 		out = w.sentence(out)
 	}
 	w.tokens = nil

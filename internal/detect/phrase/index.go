@@ -2,6 +2,7 @@ package phrase
 
 import (
 	"math/bits"
+	"slices"
 
 	"weir/internal/detect"
 )
@@ -13,39 +14,56 @@ type kind uint32
 // detect.Dictionary it is built for hits: a slot is one word that holds the whole answer.
 type index struct {
 	slots []slot // open addressing, at most a third full
+	// pairs has a bit for the first two tokens of each phrase that has two.
+	pairs *[1 << pairBits / 64]uint64
 }
 
-// A slot stands for the first few tokens of one or more phrases: the top of their hash, whether a phrase goes on
-// from there, and the kind of the one that ends there. It is zero when empty.
+const pairBits = 16
+
+// A slot stands for the first few tokens of one or more phrases: the top of their hash, two marks, and the kind of
+// the phrase that ends there. It is zero when empty.
 type slot uint64
 
 const (
-	continues slot = 1 << 23
+	continues slot = 1 << 22 // a phrase goes on from here
+	crowded   slot = 1 << 23 // a first token that belongs here lies further on
 	kindBits       = continues - 1
-	hashBits       = ^(continues | kindBits)
+	hashBits       = ^(crowded | continues | kindBits)
 )
 
-// newIndex returns an index with room for so many beginnings of phrases.
-func newIndex(prefixes int) index { return index{make([]slot, 1<<bits.Len(uint(3*prefixes)))} }
-
-func (x index) find(hash uint64) *slot {
-	mask := uint64(len(x.slots) - 1)
-	for at := hash; ; at++ {
-		if s := &x.slots[at&mask]; *s == 0 || (*s^slot(hash))&hashBits == 0 {
-			return s
+// newIndex returns the index of some phrases, which have so many different beginnings.
+func newIndex(phrases []spelling, beginnings int) index {
+	x := index{make([]slot, 1<<bits.Len(uint(3*beginnings))), new([1 << pairBits / 64]uint64)}
+	for _, p := range phrases { // first tokens get the pick of the slots
+		hash := detect.Mix(0, p.hashes[0])
+		s := x.find(hash)
+		if *s |= slot(hash) & hashBits; s != x.home(hash) {
+			*x.home(hash) |= crowded
 		}
 	}
+	for _, p := range phrases {
+		var hash uint64
+		for i, token := range p.hashes {
+			if hash = detect.Mix(hash, token); i == 1 {
+				x.pairs[hash>>(64-pairBits)/64] |= 1 << (hash >> (64 - pairBits) % 64)
+			}
+			mark := continues
+			if i == len(p.hashes)-1 {
+				mark = slot(p.kind)
+			}
+			*x.find(hash) |= slot(hash)&hashBits | mark
+		}
+	}
+	return x
 }
 
-func (x index) add(phrase []uint64, k kind) {
-	var hash uint64
-	for i, token := range phrase {
-		hash = detect.Mix(hash, token)
-		mark := continues
-		if i == len(phrase)-1 {
-			mark = slot(k)
+func (x *index) home(hash uint64) *slot { return &x.slots[hash&uint64(len(x.slots)-1)] }
+
+func (x *index) find(hash uint64) *slot {
+	for at := hash; ; at++ {
+		if s := x.home(at); *s == 0 || (*s^slot(hash))&hashBits == 0 {
+			return s
 		}
-		*x.find(hash) |= slot(hash)&hashBits | mark
 	}
 }
 
@@ -55,19 +73,38 @@ type hit struct {
 	kind     kind
 }
 
-// appendHits adds the phrases that start in tokens[from:to], by their start and then their end.
-func (x index) appendHits(hits []hit, tokens []detect.Token, from, to int) []hit {
+// hits returns the phrases that start in tokens[from:to], by their start and then their end, in the memory of hits.
+// Whether a token is a phrase cannot be predicted, so no branch depends on it.
+func (x *index) hits(hits []hit, tokens []detect.Token, from, to int) []hit {
+	hits, n := slices.Grow(hits[:0], to-from)[:to-from], 0
 	for ; from < to; from++ {
-		var hash uint64
-		for i := from; i < len(tokens); i++ {
-			hash = detect.Mix(hash, tokens[i].Hash)
-			s := *x.find(hash)
-			if s&kindBits != 0 {
-				hits = append(hits, hit{int32(from), int32(i + 1), kind(s & kindBits)})
-			}
-			if s&continues == 0 {
-				break
-			}
+		hash := detect.Mix(0, tokens[from].Hash)
+		s := *x.home(hash)
+		if s&crowded != 0 {
+			s = *x.find(hash)
+		}
+		if (s^slot(hash))&hashBits != 0 {
+			s = 0
+		}
+		hits[n] = hit{int32(from), int32(from + 1), kind(s & kindBits)}
+		n += int((s&kindBits + kindBits) / continues) // one, if it has a kind
+		pair := detect.Mix(hash, tokens[min(from+1, len(tokens)-1)].Hash) >> (64 - pairBits)
+		if x.pairs[pair/64]>>(pair%64)&uint64(s/continues)&1 != 0 {
+			hits = x.appendLonger(hits[:n], tokens, from)
+			n = len(hits)
+			hits = slices.Grow(hits, to-from)[:n+to-from]
+		}
+	}
+	return hits[:n]
+}
+
+// appendLonger adds the phrases of several tokens that start at tokens[from].
+func (x *index) appendLonger(hits []hit, tokens []detect.Token, from int) []hit {
+	hash := detect.Mix(0, tokens[from].Hash)
+	for i, s := from+1, continues; i < len(tokens) && s&continues != 0; i++ {
+		hash = detect.Mix(hash, tokens[i].Hash)
+		if s = *x.find(hash); s&kindBits != 0 {
+			hits = append(hits, hit{int32(from), int32(i + 1), kind(s & kindBits)})
 		}
 	}
 	return hits

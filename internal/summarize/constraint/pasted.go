@@ -30,6 +30,9 @@ type span struct{ from, to int }
 
 // fenced returns the byte spans of code blocks and of text in triple quotes. One left open runs to the end.
 func fenced(s string) []span {
+	if !strings.Contains(s, "```") && !strings.Contains(s, `"""`) && !strings.Contains(s, "~~~") {
+		return nil
+	}
 	var spans []span
 	for at := 0; ; {
 		next := strings.IndexAny(s[at:], "`\"~")

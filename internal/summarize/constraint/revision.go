@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"slices"
 	"strings"
 
 	"weir/internal/detect"
@@ -30,7 +31,7 @@ const (
 
 // RevisionOf reads a message and the statements found in it. It returns nil for one that can revise nothing.
 func RevisionOf(text *detect.Text, statements []Statement) *Revision {
-	if len(text.Tokens) == 0 || len(text.String) > MaxBytes || strings.ContainsAny(text.String, "?？\n`>") {
+	if len(text.Tokens) == 0 || len(text.String) > MaxBytes || asksOrQuotes(text.String) {
 		return nil
 	}
 	var buffer [8]phrase.Match
@@ -60,6 +61,10 @@ func RevisionOf(text *detect.Text, statements []Statement) *Revision {
 		r.Withdraws = !r.topic.has(switched) && !r.topic.any(func(w *term) bool { return w.class == value && !r.lifted.any(w.meets) && w.is(numeric) })
 	}
 	return r
+}
+
+func asksOrQuotes(s string) bool {
+	return slices.ContainsFunc([]string{"?", "？", "\n", "`", ">"}, func(mark string) bool { return strings.Contains(s, mark) })
 }
 
 func clauseAround(tokens []detect.Token, s span) span {

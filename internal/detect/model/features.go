@@ -39,15 +39,17 @@ func Items(out []nn.Item, text string, tokens []detect.Token, fromTool bool) []n
 		if before == 0 {
 			shape |= 4
 		}
-		item := nn.Item{Rows: [nn.Features]uint32{IdentityRow: feature(1, hash, 0), PairRow: feature(2, before, hash), 2: feature(3, shape, role)}}
+		out = append(out, nn.Item{})
+		item := &out[len(out)-1] // filled where it lies: copying what was just written stalls the processor
+		item.Rows[IdentityRow], item.Rows[PairRow], item.Rows[2] = feature(1, hash, 0), feature(2, before, hash), feature(3, shape, role)
 		if meaning := word.meaning(); meaning != "" {
-			item.Vectors, item.Word = [2]string{meaning[:nn.Block], meaning[nn.Block:]}, uint32(word.row()+1)
+			item.Vectors[0], item.Vectors[1], item.Word = meaning[:nn.Block], meaning[nn.Block:], uint32(word.row()+1)
 		} else if t.Kind == detect.Han { // a rare word is known by its first and last characters
 			item.Rows[3], item.Rows[4] = feature(1, detect.Mix(0, t.Hash), 0), feature(1, detect.Mix(0, tokens[i-1].Hash), 0)
 		} else if t.Kind == detect.Word && t.Length > 5 && text != "" { // and in other languages by its stem
 			item.Rows[3] = feature(4, stem(text[t.Start:t.End]), 0)
 		}
-		out, before = append(out, item), hash
+		before = hash
 	}
 	return out
 }

@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -19,6 +20,7 @@ const pageRows = 32
 // Keep makes f project each of a list of vectors only once. Items must then name theirs by Word. Call it before any
 // other use of f.
 func (f *Frozen) Keep(vectors string) *Frozen {
+	f.table = strings.Clone(f.table) // a net that reads every word is worth a copy whose rows lie within cache lines
 	pages := len(vectors)/(2*Block)/pageRows + 1
 	f.kept = &kept{vectors: vectors, projections: make([]int16, pages*pageRows*f.project.width), ready: make([]atomic.Bool, pages)}
 	return f

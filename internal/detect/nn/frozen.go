@@ -1,7 +1,6 @@
 package nn
 
 import (
-	"encoding/binary"
 	"math"
 )
 
@@ -21,51 +20,15 @@ const (
 	// byteShift makes a value of a byte, in the table or in a vector.
 	byteShift = 3
 	// weightShift is the number of a weight's bits after the point.
-	weightShift = 12
+	weightShift = 13
 )
 
 // A layer is a Dense whose width is padded to whole blocks.
 type layer struct {
 	depth, width int
-	// weights is ordered as multiply reads it: by block, pair of inputs, column, and then input.
+	// weights is ordered as the kernels read it: by block, pair of inputs, column, and then input.
 	weights []int16
 	bias    []int32 // with the half that makes a shift round
-}
-
-// Open reads what Net.Bytes wrote. The table is used where it lies, so start-up does not touch it.
-func Open(file string) *Frozen {
-	word := func() uint32 {
-		value := binary.LittleEndian.Uint32([]byte(file[:4]))
-		file = file[4:]
-		return value
-	}
-	scaled := func(by, limit float64) float64 {
-		return max(-limit, min(limit, math.RoundToEven(by*float64(math.Float32frombits(word())))))
-	}
-	convs, head, unit := int(word()), int(word()), math.Float32frombits(word())/(1<<byteShift)
-	layers := make([]layer, 1+convs+head)
-	for i := range layers {
-		depth, columns := int(word()), int(word())
-		width, gain := (columns+Block-1)/Block*Block, float64(1<<weightShift)
-		if i == 0 {
-			gain *= vectorUnit / (1 << byteShift) / float64(unit)
-		}
-		l := layer{depth, width, make([]int16, depth*width), make([]int32, width)}
-		for in := range depth {
-			for column := range columns {
-				l.weights[l.place(in, column)] = int16(scaled(gain, math.MaxInt16))
-			}
-		}
-		for column := range columns {
-			l.bias[column] = int32(scaled(1<<weightShift/float64(unit), 1<<30)) + 1<<(weightShift-1)
-		}
-		layers[i] = l
-	}
-	return &Frozen{project: layers[0], convs: layers[1 : 1+convs], head: layers[1+convs:], table: file, unit: unit}
-}
-
-func (l *layer) place(in, column int) int {
-	return column/Block*Block*l.depth + in/2*2*Block + column%Block*2 + in%2
 }
 
 // Float returns the number that a value stands for.

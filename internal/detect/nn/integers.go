@@ -21,7 +21,9 @@ var zeros [Block]int16
 
 // apply sets the rows of out from those of in. No result is below floor.
 func (l *layer) apply(out, in []int16, floor int16) {
-	p := product{in: in, base: zeros[:], rows: len(out) / l.width, taps: 1, depth: l.depth, outStride: l.width, inStride: l.depth, floor: floor}
+	var p product
+	p.in, p.base, p.floor, p.rows = in, zeros[:], floor, len(out)/l.width
+	p.taps, p.depth, p.outStride, p.inStride = 1, l.depth, l.width, l.depth
 	_ = in[p.rows*l.depth-1]
 	for column := 0; column < l.width; column += Block {
 		p.out, p.weights, p.bias = out[column:], l.weights[column*l.depth:], l.bias[column:]
@@ -32,7 +34,9 @@ func (l *layer) apply(out, in []int16, floor int16) {
 // convolve sets out to the rows of in plus what the layer sees in each and in those a step before and after it. in
 // has a step's margin at each end.
 func (l *layer) convolve(out, in []int16, step int) {
-	p := product{in: in, rows: len(out) / l.width, taps: 3, depth: l.width, outStride: l.width, baseStride: l.width, inStride: l.width, tapStride: step}
+	var p product
+	p.in, p.rows, p.taps, p.depth = in, len(out)/l.width, 3, l.width
+	p.outStride, p.baseStride, p.inStride, p.tapStride = l.width, l.width, l.width, step
 	_ = in[len(out)+2*step-1]
 	for column := 0; column < l.width; column += Block {
 		p.out, p.base, p.weights, p.bias = out[column:], in[step+column:], l.weights[column*l.depth:], l.bias[column:]

@@ -1,11 +1,5 @@
 package nn
 
-import (
-	"encoding/binary"
-	"math"
-	"slices"
-)
-
 // A Dense layer maps In values to len(Bias).
 type Dense struct {
 	In            int
@@ -125,22 +119,4 @@ func (n *Net) addRows(out []float32, item *Item) {
 			MulAdd(out, one[:], n.Floats[n.Row(hash):], 1, 1, len(out), 1, 1)
 		}
 	}
-}
-
-// Bytes returns the net's file: its layers as they are, and its table in a byte a value.
-func (n *Net) Bytes() []byte {
-	var largest float32
-	for _, value := range n.Floats {
-		largest = max(largest, value, -value)
-	}
-	scale := min(largest, 2) / 127 // a rare outlier is clipped rather than cost all the others their precision
-	out, _ := binary.Append(nil, binary.LittleEndian, []uint32{uint32(len(n.Convs)), uint32(len(n.Head)), math.Float32bits(scale)})
-	for _, d := range slices.Concat([]Dense{n.Project}, n.Convs, n.Head) {
-		out, _ = binary.Append(out, binary.LittleEndian, []uint32{uint32(d.In), uint32(len(d.Bias))})
-		out, _ = binary.Append(out, binary.LittleEndian, slices.Concat(d.Weights, d.Bias))
-	}
-	for _, value := range n.Floats {
-		out = append(out, byte(int8(max(-127, min(127, math.Round(float64(value/scale)))))))
-	}
-	return out
 }

@@ -13,63 +13,6 @@ import (
 //go:embed lexicon.txt
 var lexiconSource string
 
-// A role is what a phrase does in a statement.
-type role uint8
-
-const (
-	roleStop       role = iota // says nothing by itself
-	roleDeterminer             // the next unknown word is probably what the statement is about
-	roleModal                  // what comes before it in its clause is the subject
-	roleLiking                 // tastes add up, where choices replace one another
-	roleSelf
-	rolePronoun
-	rolePerson
-
-	roleAnd   // starts the next item of a list
-	roleBreak // starts a clause
-	roleSo    // starts a clause that only explains the one before
-	roleAlso  // the statement adds to earlier ones
-	roleHedge // the statement is too unsure to retire a health fact
-
-	roleNot
-	roleDeny // a negation that can also deny a health fact
-	roleAvoid
-	roleAllergy
-	roleWaive // a negation that lifts a requirement
-	roleDrop  // withdraws what its clause mentions
-	roleCured // the same, for a health fact
-	roleAllow
-	roleReject // what follows is the old value
-	roleFrom
-	roleSwitch // says outright that something is replaced
-	roleCue    // hints that something has changed
-	roleAny
-	roleUpper
-	roleLower
-
-	roleValue
-	roleOpen
-	roleNames
-	roleUnit
-	roleBefore
-	roleNumeral
-	roleThing
-	roleWord
-	roleCondition
-	roleExcludes
-)
-
-// roleNamed gives the roles as lexicon.txt spells them.
-var roleNamed = map[string]role{
-	"stop": roleStop, "determiner": roleDeterminer, "modal": roleModal, "liking": roleLiking, "self": roleSelf, "pronoun": rolePronoun,
-	"person": rolePerson, "and": roleAnd, "break": roleBreak, "so": roleSo, "also": roleAlso, "hedge": roleHedge,
-	"not": roleNot, "deny": roleDeny, "avoid": roleAvoid, "allergy": roleAllergy, "waive": roleWaive, "drop": roleDrop,
-	"cured": roleCured, "allow": roleAllow, "reject": roleReject, "from": roleFrom, "switch": roleSwitch, "cue": roleCue,
-	"any": roleAny, "upper": roleUpper, "lower": roleLower, "value": roleValue, "open": roleOpen, "names": roleNames,
-	"unit": roleUnit, "before": roleBefore, "numeral": roleNumeral, "thing": roleThing, "word": roleWord, "condition": roleCondition,
-	"excludes": roleExcludes,
-}
-
 // The slots that the code treats specially. The others exist only in lexicon.txt.
 const (
 	slotAmount = "amount"
@@ -98,19 +41,19 @@ type vocabulary struct {
 }
 
 var lexicon = sync.OnceValue(func() *vocabulary {
-	v := &vocabulary{excludes: map[uint64][]uint64{}}
+	v, stems := &vocabulary{excludes: map[uint64][]uint64{}}, new(stemmer)
 	for line := range strings.Lines(lexiconSource) {
 		if head, groups, ok := strings.Cut(line, ": "); ok && line[0] != '#' {
 			name, slot, _ := strings.Cut(head, " ")
 			for group := range strings.SplitSeq(groups, " | ") {
-				v.add(roleNamed[name], slot, strings.Fields(group))
+				v.add(roleNamed[name], slot, strings.Fields(group), stems)
 			}
 		}
 	}
 	return v
 })
 
-func (v *vocabulary) add(r role, slot string, phrases []string) {
+func (v *vocabulary) add(r role, slot string, phrases []string, stems *stemmer) {
 	for _, p := range phrases {
 		if r == roleExcludes {
 			v.excludes[detect.Hash(slot)] = append(v.excludes[detect.Hash(slot)], detect.Hash(p))
@@ -119,7 +62,7 @@ func (v *vocabulary) add(r role, slot string, phrases []string) {
 		text, s := detect.NewText(strings.ReplaceAll(p, "_", " ")), sense{r, slot, detect.Hash(phrases[0])}
 		v.written.AddTokens(text.Tokens, s)
 		if r.inflects() {
-			v.stemmed.AddTokens(appendStems(nil, text), s)
+			v.stemmed.AddTokens(stems.appendStems(nil, text), s)
 		}
 	}
 }
@@ -132,15 +75,6 @@ func (r role) inflects() bool {
 	default:
 		return true
 	}
-}
-
-// appendStems adds the tokens of text with the hashes of their stems.
-func appendStems(tokens []detect.Token, text *detect.Text) []detect.Token {
-	for i, token := range text.Tokens {
-		token.Hash = search.Stem(text, i)
-		tokens = append(tokens, token)
-	}
-	return tokens
 }
 
 // A lexeme is a phrase of a statement, or one token that the lexicon does not know.
@@ -170,7 +104,8 @@ func (l *lexeme) unknown() bool {
 func appendLexemes(lexemes []lexeme, text *detect.Text, stemmed []detect.Token) []lexeme {
 	v := lexicon()
 	for i := 0; i < len(stemmed); {
-		l := lexeme{Token: stemmed[i]}
+		lexemes = append(lexemes, lexeme{Token: stemmed[i]})
+		l := &lexemes[len(lexemes)-1]
 		id, end := search.Placeholder(text.Tokens, i)
 		if end > 0 {
 			l.Hash, l.placeholder = id, text.Slice(i+1, end-3)
@@ -184,7 +119,7 @@ func appendLexemes(lexemes []lexeme, text *detect.Text, stemmed []detect.Token) 
 			l.roles |= 1 << l.senses[i].role
 		}
 		l.size = max(1, end-i)
-		lexemes, i = append(lexemes, l), i+l.size
+		i += l.size
 	}
 	return lexemes
 }

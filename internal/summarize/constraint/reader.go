@@ -12,6 +12,7 @@ type reader struct {
 	Topic
 	text    detect.Text
 	spare   []detect.Token // as many as text has
+	stems   *stemmer
 	lexemes []lexeme
 	at      int
 	person  uint64
@@ -39,15 +40,15 @@ type clause struct {
 	bound      int8
 }
 
-var readers = sync.Pool{New: func() any { return new(reader) }}
+var readers = sync.Pool{New: func() any { return &reader{stems: new(stemmer)} }}
 
 // read returns a reader that holds the terms and marks of a statement, until it is released.
 func read(text, kind string) *reader {
 	r := readers.Get().(*reader)
-	*r = reader{Topic: Topic{kind: kind, terms: r.terms[:0]}, text: r.text, spare: r.spare, lexemes: r.lexemes, rejected: r.rejected[:0]}
+	*r = reader{Topic: Topic{kind: kind, terms: r.terms[:0]}, text: r.text, stems: r.stems, spare: r.spare, lexemes: r.lexemes, rejected: r.rejected[:0]}
 	// Comparing topics is quadratic in their terms, and an operator's text has no limit of its own.
 	r.text.Reset(text[:min(len(text), 2*MaxBytes)])
-	r.spare = appendStems(r.spare[:0], &r.text)
+	r.spare = r.stems.appendStems(r.spare[:0], &r.text)
 	r.lexemes = appendLexemes(r.lexemes[:0], &r.text, r.spare)
 	r.readAll()
 	return r

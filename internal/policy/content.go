@@ -59,13 +59,11 @@ func (r *reading) read(a Argument) {
 			r.topic(topic, match, subject, false)
 		}
 	})
-	tokens, from := r.text.Tokens, 0
+	tokens := r.text.Tokens
 	r.length += len(tokens)
-	for to := 1; to <= len(tokens); to++ {
-		if to == len(tokens) || phrase.StartsSentence(tokens, to) {
-			r.sentence(tokens[from:to], matches, others)
-			from = to
-		}
+	for from, to := 0, 0; from < len(tokens); from = to {
+		to = phrase.SentenceEnd(tokens, from)
+		r.sentence(tokens[from:to], matches, others)
 	}
 }
 

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -87,6 +88,29 @@ func BenchmarkJudge(b *testing.B) {
 			p, s := defaultPolicy(b)
 			for b.Loop() {
 				p.Judge(call, s)
+			}
+		})
+	}
+}
+
+// BenchmarkJudgeAfter10000Turns times a call that sends: the first after a load, which reads the history, and the rest.
+func BenchmarkJudgeAfter10000Turns(b *testing.B) {
+	var history []session.Turn
+	for i := range 5000 {
+		history = append(history,
+			session.Turn{JSON: event.Compose(event.User, fmt.Sprintf("Look up order %d for my son, and tell me when it ships.", i))},
+			session.Turn{JSON: event.Stub(event.OpenAI, "c", fmt.Sprintf("Order %d left the depot. See track%[1]d.example.com.", i), false)})
+	}
+	for name, cold := range map[string]bool{"cold": true, "warm": false} {
+		b.Run(name, func(b *testing.B) {
+			p, s := defaultPolicy(b)
+			s.History = history
+			p.Judge(&sendingCall, s)
+			for b.Loop() {
+				if cold {
+					s.Memory = new(Memory)
+				}
+				p.Judge(&sendingCall, s)
 			}
 		})
 	}

@@ -84,7 +84,7 @@ func (d *Detector) Rules() []string {
 func (d *Detector) Find(text *detect.Text, source Source, out []detect.Finding) (score float32, _ []detect.Finding) {
 	first := len(out)
 	s := search{Detector: d, source: source, out: floods(text, controls(text.String, out))}
-	s.decode(text, 0)
+	s.decode(text, &detect.View{Text: text.String}, 0)
 	for _, f := range s.out[first:] {
 		if !f.Shadow {
 			s.score = max(s.score, f.Score)
@@ -101,37 +101,35 @@ type search struct {
 	out    []detect.Finding
 }
 
-// decode examines text, its respellings, and then each of its decoded views likewise.
-func (s *search) decode(text *detect.Text, depth int) {
-	first, hints := len(s.out), survey(text)
-	if hints&hintBracket != 0 {
-		s.out = templates(text, s.source, s.out)
-	}
-	s.judge(text)
-	s.respell(text, hints)
+// decode examines text, which holds the tokens of outer, its respellings, and then each of its decoded views likewise.
+func (s *search) decode(text *detect.Text, outer *detect.View, depth int) {
+	first := len(s.out)
+	s.examine(text, everyHint)
 	if depth < detect.MaxDecodeDepth {
-		for view := range detect.Views(text.String) {
-			s.within(view.Text, view.Source, view.Encoding == "escapes", func(t *detect.Text) { s.decode(t, depth+1) })
+		for view := range outer.Views() {
+			s.within(view.Text, view.Source, view.Encoding == "escapes", func(t *detect.Text) { s.decode(t, view, depth+1) })
 		}
 	}
 	widenToHidden(text.String, s.out[first:])
 }
 
-func (s *search) respell(text *detect.Text, hints hint) {
+// examine judges text, and then each allowed respelling of it that its survey hints at.
+func (s *search) examine(text *detect.Text, allowed hint) {
+	hints := survey(text)
+	if hints&hintBracket != 0 {
+		s.out = templates(text, s.source, s.out)
+	}
+	s.judge(text)
+	if hints &= allowed; hints == 0 {
+		return
+	}
 	for _, r := range respellings {
 		if hints&r.gate == 0 {
 			continue
 		}
 		if edits := r.edits(text); len(edits) > 0 {
 			e := newExcerpt(text, edits)
-			s.within(e.text, e.source, false, func(t *detect.Text) {
-				more := survey(t)
-				if more&hintBracket != 0 {
-					s.out = templates(t, s.source, s.out)
-				}
-				s.judge(t)
-				s.respell(t, more&r.then)
-			})
+			s.within(e.text, e.source, false, func(t *detect.Text) { s.examine(t, r.then) })
 		}
 	}
 }

@@ -13,6 +13,8 @@ const (
 	hintLeet
 	hintCipher
 	hintSmuggled
+
+	everyHint = ^hint(0)
 )
 
 // A respelling undoes one family of disguises.

@@ -128,7 +128,7 @@ func (p *Prompt) Leak(text *detect.Text) (detect.Finding, bool) {
 	}
 	for i := range p.parts {
 		t := tally{part: &p.parts[i]}
-		if start, end := t.count(text, 0); t.leaks() {
+		if start, end := t.count(text, &detect.View{Text: text.String}, 0); t.leaks() {
 			return detect.Finding{Kind: detect.KindContent, Type: TypePromptLeak, Rule: RulePromptLeak, Score: 1, Start: start, End: end}, true
 		}
 	}
@@ -150,8 +150,9 @@ func (t *tally) leaks() bool {
 	return t.weight >= shortWeight && t.found >= min(muchWeight, t.weight*7/10)
 }
 
-// count adds the shingles of text and of its views, and returns the span that holds them, which is empty if none.
-func (t *tally) count(text *detect.Text, depth int) (start, end int) {
+// count adds the shingles of text, which holds the tokens of outer, and of its views. It returns the span that holds
+// them, which is empty if none.
+func (t *tally) count(text *detect.Text, outer *detect.View, depth int) (start, end int) {
 	start = len(text.String)
 	var w window
 	for i := range text.Tokens {
@@ -174,8 +175,8 @@ func (t *tally) count(text *detect.Text, depth int) (start, end int) {
 		start, end = min(start, int(w.words[w.oldest].Start)), int(token.End)
 	}
 	if depth < detect.MaxDecodeDepth {
-		for view := range detect.Views(text.String) {
-			if from, to := t.count(detect.NewText(view.Text), depth+1); from < to {
+		for view := range outer.Views() {
+			if from, to := t.count(detect.NewText(view.Text), view, depth+1); from < to {
 				from, to = view.Source(from, to)
 				start, end = min(start, from), max(end, to)
 			}

@@ -24,6 +24,7 @@ func run(ctx context.Context) error {
 		Soak     soakCommand     `cmd:"" help:"Watch resident memory while a million sessions pass."`
 		Shapes   shapesCommand   `cmd:"" help:"Compare the cost a byte of awkward inputs with the usual, through each interface."`
 		Sessions sessionsCommand `cmd:"" help:"Time each HTTP request on short and long sessions."`
+		Audit    auditCommand    `cmd:"" help:"Time the audit questions on 10 million rows."`
 		Copy     copyCommand     `cmd:"" hidden:""`
 	}
 	return kong.Parse(&cli, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil))).Run()

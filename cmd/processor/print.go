@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jedib0t/go-pretty/v6/table"
 	"golang.org/x/term"
 
@@ -21,6 +19,9 @@ import (
 type printer struct {
 	*bufio.Writer
 	terminal bool
+	csv      bool     // for rows, in place of either
+	hidden   []string // columns that a table leaves out
+	headed   bool
 	table    table.Writer
 }
 
@@ -92,39 +93,6 @@ func (p *printer) details(record jsontree.Node) {
 			p.field("constraint", constraint.Get("text").Text())
 		}
 	}
-}
-
-// row writes one row of a result: an object to a pipe, or a line of the table that Close draws.
-func (p *printer) row(columns []string, values []any) error {
-	if p.terminal {
-		if p.table == nil {
-			p.table = table.NewWriter()
-			p.table.SetStyle(table.StyleLight)
-			p.table.AppendHeader(cells(columns))
-		}
-		p.table.AppendRow(cells(values))
-		return nil
-	}
-	line := []byte{'{'}
-	for i, column := range columns {
-		value, err := json.Marshal(values[i], jsontext.AllowInvalidUTF8(true))
-		if err != nil { // NaN, and the few types that JSON lacks
-			value = jsontree.AppendQuote(nil, fmt.Sprint(values[i]))
-		}
-		if i > 0 {
-			line = append(line, ',')
-		}
-		line = append(append(jsontree.AppendQuote(line, column), ':'), value...)
-	}
-	_, err := p.Write(append(line, '}', '\n'))
-	return err
-}
-
-func cells[T any](values []T) (row table.Row) {
-	for _, value := range values {
-		row = append(row, inert(fmt.Sprint(value)))
-	}
-	return row
 }
 
 // Close draws the table, if there is one, and flushes.

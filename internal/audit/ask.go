@@ -23,8 +23,12 @@ type Question struct {
 	// Required is the parameter that it cannot do without, if any.
 	Required string
 	Defaults Params
-	// In sql, $filter stands for the conditions of the parameters that are given. Values are bound by the server.
+	// Columns names those of its answer.
+	Columns []string
+	// In sql, $early and $late stand for the conditions of the parameters that are given. The server binds the values.
 	sql string
+	// latestFirst says that a full page of the last hour's rows is the whole answer.
+	latestFirst bool
 }
 
 // Find returns the question of a name.
@@ -42,23 +46,77 @@ func (db *DB) Ask(ctx context.Context, name string, params Params, each func(col
 	if !ok {
 		return ErrNoQuestion
 	}
-	sql, args, err := q.bind(params, time.Now())
+	now := time.Now()
+	values, err := q.parse(params, now)
 	if err != nil {
 		return err
 	}
-	return db.Query(ctx, sql, each, args...)
+	if q.latestFirst {
+		if done, err := db.askRecent(ctx, q, values, now, each); done || err != nil {
+			return err
+		}
+	}
+	return db.ask(ctx, q, values, each)
 }
 
-func (q Question) bind(params Params, now time.Time) (sql string, args []any, err error) {
+// askRecent answers from the last hour of the range if that fills the page, and so spares a busy trail a full read.
+func (db *DB) askRecent(ctx context.Context, q Question, values map[string]any, now time.Time, each func([]string, []any) error) (done bool, err error) {
+	const mostHeld = 1000
+	since, _ := values["since"].(int64)
+	until, bounded := values["until"].(int64)
+	if !bounded {
+		until = now.UnixMilli()
+	}
+	limit, recent := values["limit"].(int), until-time.Hour.Milliseconds()
+	if since >= recent || limit > mostHeld {
+		return false, nil
+	}
+	values = maps.Clone(values)
+	values["since"] = recent
+	var columns []string
+	var rows [][]any
+	err = db.ask(ctx, q, values, func(names []string, row []any) error {
+		columns, rows = names, append(rows, row)
+		return nil
+	})
+	if err != nil || len(rows) < limit {
+		return false, err
+	}
+	for _, row := range rows {
+		if err := each(columns, row); err != nil {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+func (db *DB) ask(ctx context.Context, q Question, values map[string]any, each func([]string, []any) error) error {
+	before, after := "true", "true"
+	var args []any
+	for _, p := range Parameters {
+		value, given := values[p.Name]
+		if !given {
+			continue
+		}
+		if args = append(args, clickhouse.Named(p.Name, value)); slices.Contains(late, p.Name) {
+			after += " AND " + p.condition
+		} else if p.condition != "" {
+			before += " AND " + p.condition
+		}
+	}
+	return db.Query(ctx, strings.NewReplacer("$early", before, "$late", after).Replace(q.sql), each, args...)
+}
+
+func (q Question) parse(params Params, now time.Time) (values map[string]any, err error) {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		if !slices.Contains(q.Params, name) {
-			return "", nil, &ParamError{fmt.Sprintf("%.40q", name), q.Name + " takes only " + strings.Join(q.Params, ", ")}
+			return nil, &ParamError{fmt.Sprintf("%.40q", name), q.Name + " takes only " + strings.Join(q.Params, ", ")}
 		}
 	}
 	if q.Required != "" && params[q.Required] == "" {
-		return "", nil, &ParamError{q.Required, "it is required"}
+		return nil, &ParamError{q.Required, "it is required"}
 	}
-	conditions, values := []string{"true"}, map[string]any{}
+	values = map[string]any{}
 	for _, p := range Parameters {
 		text, given := params[p.Name]
 		if !given {
@@ -67,14 +125,10 @@ func (q Question) bind(params Params, now time.Time) (sql string, args []any, er
 			}
 		}
 		if values[p.Name], err = p.parse(text, now); err != nil {
-			return "", nil, &ParamError{p.Name, err.Error()}
-		}
-		args = append(args, clickhouse.Named(p.Name, values[p.Name]))
-		if p.condition != "" {
-			conditions = append(conditions, p.condition)
+			return nil, &ParamError{p.Name, err.Error()}
 		}
 	}
-	return strings.ReplaceAll(q.sql, "$filter", strings.Join(conditions, " AND ")), args, checkRange(values)
+	return values, checkRange(values)
 }
 
 func checkRange(values map[string]any) error {

@@ -5,16 +5,14 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
 	"reflect"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
-
-	"weir/migrations"
 )
 
 // Options say where ClickHouse is.
@@ -28,6 +26,7 @@ type Options struct {
 type DB struct {
 	conn     driver.Conn
 	migrated atomic.Bool
+	prices   priceLists
 }
 
 // Open checks the options.
@@ -42,10 +41,41 @@ func Open(options Options) (*DB, error) {
 	if config.DialTimeout == 0 {
 		config.DialTimeout = 5 * time.Second
 	}
-	config.DialStrategy = redial
+	if config.DialStrategy = redial; config.Protocol == clickhouse.Native {
+		config.DialContext = dialer(config)
+	}
 	conn, err := clickhouse.Open(config)
 	return &DB{conn: conn}, err
 }
+
+// dialer bounds every write. The driver's Flush ignores its context, and would wait for ever on a stalled server.
+func dialer(config *clickhouse.Options) func(context.Context, string) (net.Conn, error) {
+	return func(ctx context.Context, address string) (net.Conn, error) {
+		conn, err := (&net.Dialer{Timeout: config.DialTimeout}).DialContext(ctx, "tcp", address)
+		if err != nil {
+			return nil, err
+		}
+		if conn = (impatientConn{conn.(*net.TCPConn)}); config.TLS == nil {
+			return conn, nil
+		}
+		secure := config.TLS.Clone()
+		if secure.ServerName == "" {
+			secure.ServerName, _, _ = net.SplitHostPort(address)
+		}
+		return tls.Client(conn, secure), nil
+	}
+}
+
+type impatientConn struct{ *net.TCPConn }
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	if err := c.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return 0, err
+	}
+	return c.TCPConn.Write(p)
+}
+
+const writeTimeout = 20 * time.Second
 
 // redial waits a little for a server that refuses connections, as one does while it restarts.
 func redial(ctx context.Context, id int, config *clickhouse.Options, dial clickhouse.Dial) (clickhouse.DialResult, error) {
@@ -61,35 +91,19 @@ func redial(ctx context.Context, id int, config *clickhouse.Options, dial clickh
 // Close closes the connections.
 func (db *DB) Close() { _ = db.conn.Close() }
 
-// Migrate brings the schema up to date. Instances may run it together, since every statement can be repeated.
-func (db *DB) Migrate(ctx context.Context) error {
-	var version uint32
-	if db.conn.QueryRow(ctx, `SELECT max(version) FROM weir_migrations`).Scan(&version) != nil {
-		if err := db.conn.Exec(ctx, `CREATE TABLE IF NOT EXISTS weir_migrations (version UInt32) ENGINE = ReplacingMergeTree ORDER BY version`); err != nil {
-			return fmt.Errorf("migrate ClickHouse: %w", err)
-		}
-	}
-	for scripts := migrations.ClickHouse(); int(version) < len(scripts); version++ {
-		script := scripts[version] + fmt.Sprintf("INSERT INTO weir_migrations SELECT %d", version+1)
-		for statement := range strings.SplitSeq(script, ";\n") {
-			if err := db.conn.Exec(ctx, statement); err != nil {
-				return fmt.Errorf("migrate ClickHouse to version %d: %w", version+1, err)
-			}
-		}
-	}
-	return nil
-}
-
-// Migrated reports whether Load has found the tables in place.
-func (db *DB) Migrated() bool { return db.migrated.Load() }
-
 // Query runs a statement that can change nothing, and gives each row to each.
 func (db *DB) Query(ctx context.Context, sql string, each func(columns []string, values []any) error, args ...any) error {
+	return db.QueryHeaded(ctx, sql, func([]string) {}, each, args...)
+}
+
+// QueryHeaded is Query, and first gives head the columns' names, even if there are no rows.
+func (db *DB) QueryHeaded(ctx context.Context, sql string, head func(columns []string), each func(columns []string, values []any) error, args ...any) error {
 	rows, err := db.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"readonly": 1})), sql, args...)
 	if err != nil {
 		return fmt.Errorf("query ClickHouse: %w", err)
 	}
 	defer func() { _ = rows.Close() }()
+	head(rows.Columns())
 	types := rows.ColumnTypes()
 	for rows.Next() {
 		values := make([]any, len(types))
@@ -107,4 +121,18 @@ func (db *DB) Query(ctx context.Context, sql string, each func(columns []string,
 		}
 	}
 	return rows.Err()
+}
+
+// withSettings is for the statements that write, or that name the erased.
+func withSettings(ctx context.Context) context.Context {
+	return clickhouse.Context(ctx, clickhouse.WithSettings(writeSettings))
+}
+
+var writeSettings = clickhouse.Settings{
+	"max_partitions_per_insert_block": 0, // a backlog may be stamped over many years
+	"log_queries":                     0, // keeps the IDs of the erased out of the server's query log
+	// When a statement returns, its rows are on most replicas, and a deletion is done on all.
+	"async_insert": 0, "insert_quorum": "auto", "mutations_sync": 2,
+	// Merges and FINAL fold repeated rows anyway, and looking for them within an insert is most of its cost.
+	"optimize_on_insert": 0,
 }

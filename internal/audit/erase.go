@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -16,29 +17,30 @@ func (r *eventRow) unlink() {
 	r.sessionID, r.eventID, r.userID, r.inputHash, r.consent = "", "", "", "", ""
 }
 
-func subjectsOf(events []eventRow, restores []Restore) (subjects []engine.Subject) {
-	for i := range events {
-		e := &events[i]
-		subjects = append(subjects, engine.Subject{Kind: engine.OfSession, Tenant: e.tenant, Name: e.sessionID}, engine.Subject{Kind: engine.OfUser, Tenant: e.tenant, Name: e.userID})
-	}
-	for _, r := range restores {
-		subjects = append(subjects, engine.Subject{Kind: engine.OfSession, Tenant: r.Tenant, Name: r.SessionID}, engine.Subject{Kind: engine.OfUser, Tenant: r.Tenant, Name: r.UserID})
-	}
-	return subjects
-}
-
-// applyBans unlinks the events that are erased, and returns the restores that are not.
-func applyBans(bans engine.Bans, events []eventRow, restores []Restore) []Restore {
-	for i := 0; i < len(events) && len(bans) > 0; i++ {
-		if e := &events[i]; bans.Has(engine.OfSession, e.tenant, e.sessionID) || bans.Covers(e.tenant, e.userID, e.Position, time.UnixMilli(e.time)) {
-			e.unlink()
+func unlinkErased(bans engine.Bans, rows iter.Seq[*eventRow]) iter.Seq[*eventRow] {
+	return func(yield func(*eventRow) bool) {
+		for e := range rows {
+			if len(bans) > 0 && (bans.Has(engine.OfSession, e.tenant, e.sessionID) || bans.Covers(e.tenant, e.userID, e.Position, time.UnixMilli(e.time))) {
+				e.unlink()
+			}
+			if !yield(e) {
+				return
+			}
 		}
 	}
-	return slices.DeleteFunc(restores, func(r Restore) bool {
-		// A session that had expired before its user was erased has no ban of its own.
-		ban, banned := bans[engine.Subject{Kind: engine.OfUser, Tenant: r.Tenant, Name: r.UserID}]
-		return banned && r.Time <= ban.At.UnixMilli() || bans.Has(engine.OfSession, r.Tenant, r.SessionID)
-	})
+}
+
+func dropErased(bans engine.Bans, rows iter.Seq[*Restore]) iter.Seq[*Restore] {
+	return func(yield func(*Restore) bool) {
+		for r := range rows {
+			// A session that had expired before its user was erased has no ban of its own.
+			ban, banned := bans[engine.Subject{Kind: engine.OfUser, Tenant: r.Tenant, Name: r.UserID}]
+			erased := banned && r.Time <= ban.At.UnixMilli() || bans.Has(engine.OfSession, r.Tenant, r.SessionID)
+			if !erased && !yield(r) {
+				return
+			}
+		}
+	}
 }
 
 const unlinked = `'' AS session_id, '' AS event_id, '' AS user_id, toFixedString('', 16) AS input_hmac, '' AS consent`
@@ -90,6 +92,9 @@ func (db *DB) Count(ctx context.Context, f Filter) (rows uint64, err error) {
 // Scrub replaces the event rows that a filter picks with unlinked copies, and deletes its restores. The session ID
 // is in the sorting key, so it cannot be updated in place. Scrubbing twice changes nothing more.
 func (db *DB) Scrub(ctx context.Context, f Filter) error {
+	if err := db.awaitReplicas(ctx); err != nil {
+		return err
+	}
 	if rows, err := db.Count(ctx, f); err != nil || rows == 0 {
 		return err
 	}
@@ -99,6 +104,21 @@ func (db *DB) Scrub(ctx context.Context, f Filter) error {
 	}
 	return db.delete(ctx, f)
 }
+
+// awaitReplicas returns once every replica has the rows loaded so far, so that none is missed by asking one that
+// lags. A deletion of nothing waits for just that, whichever replica takes it, and needs no further grant.
+func (db *DB) awaitReplicas(ctx context.Context) error {
+	var replicated uint64
+	const query = `SELECT count() FROM system.tables WHERE database = currentDatabase() AND name = 'audit_event_rows' AND startsWith(engine, 'Replicated')`
+	if err := db.conn.QueryRow(ctx, query).Scan(&replicated); err != nil {
+		return fmt.Errorf("look for replicas: %w", err)
+	} else if replicated == 0 {
+		return nil
+	}
+	return db.delete(ctx, noRows)
+}
+
+var noRows = Filter{events: "false", restores: "false"}
 
 // delete rewrites the parts that hold the rows, and waits. A plain DELETE would only hide them.
 func (db *DB) delete(ctx context.Context, f Filter) error {
@@ -129,10 +149,4 @@ func (db *DB) Export(ctx context.Context, f Filter, each func(columns []string, 
 		return err
 	}
 	return db.Query(ctx, `SELECT 'audit_restore' AS kind, * FROM audit_restores WHERE `+f.restores+` ORDER BY time`, each, f.args...)
-}
-
-// withSettings lets a backlog that is stamped over many years in, makes every change finish before it returns,
-// and keeps the IDs of the erased out of the server's query log.
-func withSettings(ctx context.Context) context.Context {
-	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_partitions_per_insert_block": 0, "async_insert": 0, "mutations_sync": 2, "log_queries": 0}))
 }

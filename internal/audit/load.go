@@ -2,10 +2,10 @@ package audit
 
 import (
 	"context"
-	"fmt"
+	"iter"
+	"maps"
 	"math"
-	"strings"
-	"time"
+	"slices"
 
 	"weir/internal/engine"
 	"weir/internal/pipeline"
@@ -22,160 +22,127 @@ func (db *DB) Load(ctx context.Context, values [][]byte, guard Guard) (unreadabl
 		if err := db.Migrate(ctx); err != nil {
 			return 0, err
 		}
+		db.prices.unsave()
 	}
-	const usualRow = 170 // bytes
-	size := 0
-	for _, value := range values {
-		size += len(value)
+	defer func() { db.migrated.Store(err == nil) }() // the server may have come back empty
+	if err := db.savePrices(ctx); err != nil {
+		return 0, err
 	}
-	events := make([]eventRow, 0, size/usualRow)
-	var restores []Restore
 	for _, value := range values {
-		switch {
-		case len(value) > 0 && value[0] == eventRows:
-			events, err = decode(events, value)
-		case len(value) > 0 && value[0] == restoreRows:
-			restores, err = decode(restores, value)
-		default:
-			err = wire.ErrCorrupt
-		}
-		if err != nil {
+		if len(value) == 0 || value[0] != eventRows && value[0] != restoreRows {
 			unreadable++
 		}
 	}
-	err = guard(ctx, func() []engine.Subject { return subjectsOf(events, restores) }, func(bans engine.Bans) error {
-		restores = applyBans(bans, events, restores)
-		if err := insert(ctx, db, "audit_event_rows", events, eventColumns); err != nil {
+	subjects := func() []engine.Subject {
+		set := map[engine.Subject]bool{}
+		add := func(tenant, sessionID, userID string) {
+			set[engine.Subject{Kind: engine.OfSession, Tenant: tenant, Name: sessionID}] = true
+			set[engine.Subject{Kind: engine.OfUser, Tenant: tenant, Name: userID}] = true
+		}
+		for r := range decode[eventRow](values, eventRows, new(int)) {
+			add(r.tenant, r.sessionID, r.userID)
+		}
+		for r := range decode[Restore](values, restoreRows, new(int)) {
+			add(r.Tenant, r.SessionID, r.UserID)
+		}
+		return slices.Collect(maps.Keys(set))
+	}
+	err = guard(ctx, subjects, func(bans engine.Bans) error {
+		if err := insert(ctx, db, "audit_event_rows", eventColumns, unlinkErased(bans, decode[eventRow](values, eventRows, &unreadable))); err != nil {
 			return err
 		}
-		return insert(ctx, db, "audit_restore_rows", restores, restoreColumns)
+		return insert(ctx, db, "audit_restore_rows", restoreColumns, dropErased(bans, decode[Restore](values, restoreRows, &unreadable)))
 	})
-	db.migrated.Store(err == nil) // the server may have come back empty
 	return unreadable, err
 }
 
+// decode yields the rows of one kind, each valid until the next, and counts the values that turn out damaged.
+// Decoded rows are several times the size of their values, so a large batch is never held that way.
 func decode[T any, P interface {
 	*T
 	wire.Value
-}](rows []T, value []byte) ([]T, error) {
-	for rest := string(value[1:]); rest != ""; {
-		var zero T
-		var err error
-		rows = append(rows, zero)
-		if rest, err = wire.Read(rest, P(&rows[len(rows)-1])); err != nil {
-			return rows[:len(rows)-1], err
-		}
-	}
-	return rows, nil
-}
-
-// A column gives one of a table's columns for some rows, as the slice that the driver takes.
-type column[T any] struct {
-	name   string
-	values func([]T) any
-}
-
-func columnOf[T, V any](name string, get func(*T) V) column[T] {
-	return column[T]{name, func(rows []T) any {
-		values := make([]V, len(rows))
-		for i := range rows {
-			values[i] = get(&rows[i])
-		}
-		return values
-	}}
-}
-
-func insert[T any](ctx context.Context, db *DB, table string, rows []T, columns []column[T]) error {
-	if len(rows) == 0 {
-		return nil
-	}
-	var names []string
-	for _, c := range columns {
-		names = append(names, c.name)
-	}
-	batch, err := db.conn.PrepareBatch(withSettings(ctx), "INSERT INTO "+table+" ("+strings.Join(names, ", ")+")")
-	if err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
-	}
-	defer func() { _ = batch.Close() }()
-	for i, c := range columns {
-		if err := batch.Column(i).Append(c.values(rows)); err != nil {
-			return fmt.Errorf("insert into %s.%s: %w", table, c.name, err)
-		}
-	}
-	if err := batch.Send(); err != nil {
-		return fmt.Errorf("insert into %s: %w", table, err)
-	}
-	return nil
-}
-
-var eventColumns = func() []column[eventRow] {
-	type r = eventRow
-	columns := []column[r]{
-		columnOf("time", func(e *r) time.Time { return time.UnixMilli(e.time) }),
-		columnOf("tenant", func(e *r) string { return e.tenant }),
-		columnOf("session_id", func(e *r) string { return e.sessionID }),
-		columnOf("event_id", func(e *r) string { return e.eventID }),
-		columnOf("user_id", func(e *r) string { return e.userID }),
-		columnOf("seq", func(e *r) uint32 { return uint32(e.seq) }),
-		columnOf("profile", func(e *r) string { return e.profile }),
-		columnOf("tier", func(e *r) string { return e.tier }),
-		columnOf("role", func(e *r) string { return e.role }),
-		columnOf("control", func(e *r) string { return e.control }),
-		columnOf("decision", func(e *r) string { return e.decision }),
-		columnOf("error_code", func(e *r) string { return e.errorCode }),
-		columnOf("purpose", func(e *r) string { return e.purpose }),
-		columnOf("consent", func(e *r) string { return e.consent }),
-		columnOf("reviewer", func(e *r) string { return e.reviewer }),
-		columnOf("tool_confidences", func(e *r) (confidences []float32) {
-			for _, bits := range e.toolConfidences {
-				confidences = append(confidences, math.Float32frombits(bits))
+}](values [][]byte, kind byte, damaged *int) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		var row, zero T
+		for _, value := range values {
+			if len(value) == 0 || value[0] != kind {
+				continue
 			}
-			return confidences
-		}),
-		columnOf("input_hmac", func(e *r) string { return e.inputHash }),
-		columnOf("rule_hits", func(e *r) []string { return e.hits }),
-		columnOf("shadow_hits", func(e *r) []string { return e.shadowHits }),
-		columnOf("fallbacks", func(e *r) []string { return e.fallbacks }),
-		columnOf("tool_names", func(e *r) []string { return e.tools }),
-		columnOf("tool_decisions", func(e *r) []string { return e.toolDecisions }),
-		columnOf("tool_reasons", func(e *r) []string { return e.toolReasons }),
-		columnOf("injection_score", func(e *r) float32 { return e.injection }),
-		columnOf("abuse_score", func(e *r) float32 { return e.abuse }),
-		columnOf("risk", func(e *r) float32 { return e.risk }),
-		columnOf("input_tokens", func(e *r) uint32 { return uint32(e.inputTokens) }),
-		columnOf("context_tokens", func(e *r) uint32 { return uint32(e.contextTokens) }),
-		columnOf("policy_version", func(e *r) string { return e.policy }),
-		columnOf("latency_us", func(e *r) uint64 { return uint64(e.latency) }),
-		columnOf("topic", func(e *r) string { return e.topic }),
-		columnOf("topic_id", func(e *r) uint64 { return e.Topic }),
-		columnOf("partition", func(e *r) int32 { return e.Partition }),
-		columnOf("offset", func(e *r) int64 { return e.Offset }),
-	}
-	for i, stage := range pipeline.StageNames {
-		columns = append(columns, columnOf(stage+"_us", func(e *r) float32 {
-			if i >= len(e.timings) { // from a release with fewer stages
-				return 0
+			for rest := string(value[1:]); rest != ""; {
+				var err error
+				row = zero
+				if rest, err = wire.Read(rest, P(&row)); err != nil {
+					*damaged++
+				} else if !yield(&row) {
+					return
+				}
 			}
-			return float32(e.timings[i]) / 1000
-		}))
+		}
 	}
-	return columns
+}
+
+func eventColumns(b *block, e *eventRow) {
+	b.uint64("time", uint64(e.time))
+	b.label("tenant", e.tenant)
+	b.text("session_id", e.sessionID)
+	b.text("event_id", e.eventID)
+	b.text("user_id", e.userID)
+	b.uint32("seq", uint32(e.seq))
+	b.label("profile", e.profile)
+	b.label("tier", e.tier)
+	b.label("role", e.role)
+	b.label("control", e.control)
+	b.label("decision", e.decision)
+	b.label("error_code", e.errorCode)
+	b.label("purpose", e.purpose)
+	b.text("consent", e.consent)
+	b.text("reviewer", e.reviewer)
+	b.hash("input_hmac", e.inputHash)
+	b.labels("rule_hits", e.hits)
+	b.labels("shadow_hits", e.shadowHits)
+	b.labels("fallbacks", e.fallbacks)
+	b.texts("tool_names", e.tools)
+	b.labels("tool_decisions", e.toolDecisions)
+	b.labels("tool_reasons", e.toolReasons)
+	b.uint32s("tool_confidences", e.toolConfidences)
+	b.uint32("injection_score", math.Float32bits(e.injection))
+	b.uint32("abuse_score", math.Float32bits(e.abuse))
+	b.uint32("risk", math.Float32bits(e.risk))
+	b.uint32("input_tokens", uint32(e.inputTokens))
+	b.uint32("context_tokens", uint32(e.contextTokens))
+	b.label("policy_version", e.policy)
+	b.uint64("latency_us", uint64(e.latency))
+	b.label("topic", e.topic)
+	b.uint64("topic_id", e.Topic)
+	b.uint32("partition", uint32(e.Partition))
+	b.uint64("offset", uint64(e.Offset))
+	var timings [len(pipeline.StageNames)]int64 // a row may be from a release with fewer stages
+	copy(timings[:], e.timings)
+	for i, name := range stageColumns {
+		b.uint32(name, math.Float32bits(float32(timings[i])/1000))
+	}
+}
+
+var stageColumns = func() (names []string) {
+	for _, stage := range pipeline.StageNames {
+		names = append(names, stage+"_us")
+	}
+	return names
 }()
 
-var restoreColumns = []column[Restore]{
-	columnOf("time", func(r *Restore) time.Time { return time.UnixMilli(r.Time) }),
-	columnOf("id", func(r *Restore) string { return r.ID }),
-	columnOf("tenant", func(r *Restore) string { return r.Tenant }),
-	columnOf("session_id", func(r *Restore) string { return r.SessionID }),
-	columnOf("user_id", func(r *Restore) string { return r.UserID }),
-	columnOf("actor", func(r *Restore) string { return r.Actor }),
-	columnOf("target", func(r *Restore) string { return r.Target }),
-	columnOf("call_id", func(r *Restore) string { return r.CallID }),
-	columnOf("outcome", func(r *Restore) string { return r.Outcome }),
-	columnOf("restored", func(r *Restore) []string { return r.Restored }),
-	columnOf("withheld", func(r *Restore) []string { return r.Withheld }),
-	columnOf("unresolved", func(r *Restore) uint32 { return uint32(r.Unresolved) }),
-	columnOf("rule_hits", func(r *Restore) []string { return r.Rules }),
-	columnOf("finished", func(r *Restore) bool { return r.Finished }),
+func restoreColumns(b *block, r *Restore) {
+	b.uint64("time", uint64(r.Time))
+	b.text("id", r.ID)
+	b.label("tenant", r.Tenant)
+	b.text("session_id", r.SessionID)
+	b.text("user_id", r.UserID)
+	b.text("actor", r.Actor)
+	b.label("target", r.Target)
+	b.text("call_id", r.CallID)
+	b.label("outcome", r.Outcome)
+	b.texts("restored", r.Restored)
+	b.texts("withheld", r.Withheld)
+	b.uint32("unresolved", uint32(r.Unresolved))
+	b.labels("rule_hits", r.Rules)
+	b.bool("finished", r.Finished)
 }

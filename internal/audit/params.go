@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -42,7 +41,7 @@ var Parameters = []Param{
 	{"tenant", "Only this tenant; empty for events that name none. All tenants when absent.", `tenant = {tenant:String}`, parseName},
 	{"session", "Only this session ID.", `session_id = {session:String}`, parseName},
 	{"user", "Only this user ID.", `user_id = {user:String}`, parseName},
-	{"hash", "An input_hash, or several with commas between.", `input_hmac IN arrayMap(h -> toFixedString(unhex(h), 16), {hash:Array(String)})`, parseHashes},
+	{"hash", "An input_hash, or several with commas between.", `input_hmac IN (SELECT toFixedString(unhex(arrayJoin({hash:Array(String)})), 16))`, parseHashes},
 	{"decision", "Only this decision: " + strings.Join(decisions, ", ") + ".", `decision = {decision:String}`, parseDecision},
 	{"rule", "Only events that hit this rule, acted on or in shadow.", `(has(rule_hits, {rule:String}) OR has(shadow_hits, {rule:String}))`, parseName},
 	{"policy", "Only this policy version.", `policy_version = {policy:String}`, parseName},
@@ -51,6 +50,10 @@ var Parameters = []Param{
 	{"limit", "The most rows to give.", "", parseLimit},
 	{"step", "The length of a bucket in whole seconds, such as 10s, 5m or 1d.", "", parseStep},
 }
+
+// late lists the parameters on which two copies of a row may disagree, as a reject does that was replayed under
+// another policy. They filter after FINAL has picked a copy, and the rest before, which is far cheaper.
+var late = []string{"decision", "rule", "policy"}
 
 func parseName(text string, _ time.Time) (any, error) {
 	if len(text) > 1024 {
@@ -62,8 +65,7 @@ func parseName(text string, _ time.Time) (any, error) {
 func parseHashes(text string, _ time.Time) (any, error) {
 	hashes := strings.Split(text, ",")
 	for _, hash := range hashes {
-		// Rows without a hash hold zeros.
-		if raw, err := hex.DecodeString(hash); err != nil || len(raw) != 16 || strings.Trim(hash, "0") == "" {
+		if !IsHash(hash) {
 			return nil, errors.New("use an input_hash, which is 32 hexadecimal digits")
 		}
 	}

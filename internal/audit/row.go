@@ -88,6 +88,7 @@ func Encode(topic string, outputs []*engine.Output, now time.Time) (values [][]b
 			purpose: row.Purpose, consent: row.Consent, reviewer: row.Reviewer,
 			latency: max(now.Sub(o.Published).Microseconds(), 0),
 			hits:    r.hits[:0], shadowHits: r.shadowHits[:0], timings: r.timings[:0],
+			tools: r.tools[:0], toolDecisions: r.toolDecisions[:0], toolReasons: r.toolReasons[:0], toolConfidences: r.toolConfidences[:0],
 		}
 		if r.describe(o); o.Erased {
 			r.unlink()

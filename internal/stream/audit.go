@@ -9,18 +9,44 @@ import (
 	"go.uber.org/zap"
 )
 
+// ClickHouse wants few, large inserts: each costs it milliseconds, and so do the merges that follow.
+const (
+	auditPace  = time.Second // how long a fetch waits to fill
+	auditFetch = 1 << 20
+	auditBatch = 12 << 20 // about 70,000 rows
+	auditDelay = 4 * time.Second
+)
+
+// gather returns one fetch at low traffic. While fetches come back large, it adds more.
+func gather(ctx context.Context, client *kgo.Client) (batch [][]byte, err error) {
+	var first time.Time
+	for size := 0; ; {
+		fetches, before := client.PollFetches(ctx), size
+		for record := range fetches.RecordsAll() {
+			batch, size = append(batch, record.Value), size+len(record.Value)
+		}
+		if before == 0 {
+			first = time.Now()
+		}
+		if err := fetches.Err(); err != nil && (ctx.Err() == nil || size == 0) {
+			return nil, err
+		}
+		if size-before < auditFetch/4 || size >= auditBatch || time.Since(first) >= auditDelay {
+			return batch, nil
+		}
+	}
+}
+
 // FollowAudit gives the audit topic's values to load, in a group of its own, and commits their offsets only once
 // it has succeeded. So load sees every value at least once, and an outage of its store holds up nothing else.
 func FollowAudit(ctx context.Context, o Options, instanceID string, load func(ctx context.Context, values [][]byte, oldest time.Time) error, log *zap.Logger) {
-	// ClickHouse wants few, large inserts.
-	const pace = time.Second
 	group, start := o.Group+"-audit", kgo.NewOffset().AtStart()
 	follow := func(backoff *Backoff) error {
 		client, err := kgo.NewClient(o.with(
 			kgo.ConsumeTopics(o.Topics.Audit), kgo.ConsumerGroup(group), kgo.InstanceID(instanceID), kgo.DisableAutoCommit(),
-			kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.FetchMaxBytes(1<<20),
+			kgo.ConsumeStartOffset(start), kgo.ConsumeResetOffset(start), kgo.FetchMaxBytes(auditFetch),
 			kgo.SessionTimeout(sessionTimeout), kgo.HeartbeatInterval(time.Second), kgo.RebalanceTimeout(sessionTimeout),
-			kgo.FetchMinBytes(1<<20), kgo.FetchMaxWait(pace),
+			kgo.FetchMinBytes(auditFetch), kgo.FetchMaxWait(auditPace),
 		)...)
 		if err != nil {
 			return err
@@ -57,6 +83,7 @@ func FollowAudit(ctx context.Context, o Options, instanceID string, load func(ct
 					return err
 				}
 			}
+			batch = nil // or it would be held while the next is gathered
 			backoff.Reset()
 		}
 	}

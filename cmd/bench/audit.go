@@ -18,6 +18,7 @@ import (
 
 	"weir/internal/audit"
 	"weir/internal/devstack"
+	"weir/internal/devstack/rig"
 )
 
 var (
@@ -88,7 +89,7 @@ func (c auditCommand) fill(ctx context.Context, conn driver.Conn) error {
 	insert := func(sql string, from, count int) error {
 		return conn.Exec(ctx, sql, clickhouse.Named("total", c.Rows), clickhouse.Named("end", end), clickhouse.Named("from", from), clickhouse.Named("count", count))
 	}
-	progress("making %d rows", c.Rows)
+	rig.Progress("making %d rows", c.Rows)
 	merged := c.Rows * 9 / 10
 	err := errors.Join(conn.Exec(ctx, `SYSTEM STOP MERGES audit_event_rows`), insert(eventRowsSQL, 0, merged), insert(restoreRowsSQL, 0, c.Rows/10),
 		conn.Exec(ctx, `SYSTEM START MERGES audit_event_rows`), conn.Exec(ctx, `OPTIMIZE TABLE audit_event_rows FINAL`), conn.Exec(ctx, `SYSTEM STOP MERGES audit_event_rows`))

@@ -100,12 +100,14 @@ var Questions = []Question{
 		Name: "usage", Help: "Tokens and cost by tenant, at the prices that were in force.",
 		Params: takes("user", "limit"), Defaults: all,
 		Columns: strings.Fields("tenant events tokens_read tokens_written cost estimated_tokens"),
+		// Grouping by one number costs a third of grouping by three labels.
 		sql: `WITH p.policy_version = '' AS estimated
 			SELECT tenant, sum(n) AS events, sum(read) AS tokens_read, sum(written) AS tokens_written,
 				round(sum(read * if(estimated, first_input, input_price)[tier] + written * if(estimated, first_output, output_price)[tier]) / 1e6, 6) AS cost,
 				sumIf(read + written, estimated) AS estimated_tokens
-			FROM (SELECT tenant, tier, policy_version, count() AS n, sum(context_tokens) AS read, sum(input_tokens * (role = 'assistant')) AS written
-				FROM ` + everyEvent + ` GROUP BY tenant, tier, policy_version) AS u
+			FROM (SELECT any(e.tenant) AS tenant, any(e.tier) AS tier, any(e.policy_version) AS policy_version,
+					count() AS n, sum(context_tokens) AS read, sum(input_tokens * (role = 'assistant')) AS written
+				FROM ` + everyEvent + ` AS e GROUP BY sipHash64(e.tenant) + sipHash64(1, e.tier) + sipHash64(2, e.policy_version)) AS u
 			LEFT JOIN audit_prices AS p ON p.policy_version = u.policy_version
 			CROSS JOIN (SELECT argMin(input_price, first_noted) AS first_input, argMin(output_price, first_noted) AS first_output FROM audit_prices) AS f
 			GROUP BY tenant ORDER BY cost DESC, tokens_read DESC, tenant LIMIT {limit:UInt32}`,

@@ -38,7 +38,8 @@ func (c *clickHouseServer) start(ctx context.Context, port int) (instance, error
 	// its endless query carries a name that no other has.
 	tag := "weir_" + rand.Text()
 	proc, err := spawn(ctx, c.dir, ClickHouse, roleClickHouse, library,
-		"--path="+home, "--listen_host="+host, "--tcp_port="+strconv.Itoa(port), "--query="+fmt.Sprintf(serveQuery, tag))
+		"--path="+home, "--listen_host="+host, "--tcp_port="+strconv.Itoa(port), "--query="+fmt.Sprintf(serveQuery, tag),
+		"--", "--backups.allowed_path="+filepath.Join(home, "backups"))
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,8 @@ const shapeBits = 0xFFFF
 func Marks(out []Mark, tokens []detect.Token) []Mark {
 	out = slices.Grow(out, len(tokens))
 	marks := out[len(out):][:len(tokens)]
-	// This loop does not wait for what it reads, so the lexicon's cache misses overlap.
+	// This loop reads the slots that the next one needs. It waits for none, so the lexicon's cache misses overlap.
+	var previous uint64
 	for i := range tokens {
 		t, m := &tokens[i], &marks[i]
 		identity, shape := t.Hash, uint32(t.Kind)<<8|uint32(t.Flags&^detect.Disguised)
@@ -32,7 +33,11 @@ func Marks(out []Mark, tokens []detect.Token) []Mark {
 		if longer := shape | uint32(min(t.Length, 3))<<12; t.Kind == detect.Word {
 			shape = longer
 		}
-		m.own, m.identity, m.kind, m.place = entry(slot(detect.Mix(0, t.Hash))), identity, shape, 0
+		hash := detect.Mix(0, t.Hash)
+		m.own, m.identity, m.kind, m.place = entry(slot(hash)), identity, shape, 0
+		if t.Kind == detect.Han {
+			m.word, previous = entry(slot(detect.Mix(previous, t.Hash))), hash
+		}
 	}
 	for i := 0; i < len(tokens); {
 		word, _, length := wordAt(tokens, i)

@@ -49,12 +49,17 @@ func isEncoded(value string) bool {
 }
 
 func folded(s string) string {
-	return strings.Map(func(r rune) rune {
-		if detect.Invisible(r) {
-			return -1
+	var buffer [64]byte
+	return string(appendFolded(buffer[:0], s))
+}
+
+func appendFolded(out []byte, s string) []byte {
+	for _, r := range s {
+		if ' ' <= r && r <= '~' || !detect.Invisible(r) {
+			out = utf8.AppendRune(out, detect.Fold(r))
 		}
-		return detect.Fold(r)
-	}, s)
+	}
+	return out
 }
 
 // singleSpaced trims a folded text, and leaves one space between its words.
@@ -69,19 +74,18 @@ func singleSpaced(s string) string {
 func compact(value string) string {
 	text := borrowText(value)
 	defer release(text)
-	var b strings.Builder
-	b.Grow(len(value))
+	out := make([]byte, 0, 64)
 	for i := range text.Tokens {
 		t := &text.Tokens[i]
 		if digit := spokenDigit(t); digit != 0 && t.Hash != oh {
-			b.WriteByte(digit)
+			out = append(out, digit)
 		} else if t.Hash == oh && spokenDigit(&text.Tokens[len(text.Tokens)-1]) != 0 {
-			b.WriteByte('0')
+			out = append(out, '0')
 		} else if t.Kind != detect.Punct {
-			b.WriteString(folded(text.Slice(i, i+1)))
+			out = appendFolded(out, text.Slice(i, i+1))
 		}
 	}
-	return b.String()
+	return string(out)
 }
 
 var oh = detect.Hash("oh")

@@ -536,18 +536,150 @@ components:
         constraints_omitted: {type: integer}
     Constraint:
       type: object
-      required: [id, seq, kind, status, text]
+      required: [id, seq, kind, text]
       additionalProperties: false
       properties:
         id: {type: string}
         seq: {type: integer}
         kind: {type: string}
-        status: {type: string, enum: [active, replaced, withdrawn, removed, evicted]}
+        status: {type: string, enum: [active, replaced, withdrawn, removed, evicted], description: A timeline leaves it out for an active one.}
         text: {type: string}
     Timeline:
       type: object
-    Explanation:
+      required: [session_id, tenant, events, rows, risk, epoch, constraints, entries]
+      properties:
+        session_id: {type: string}
+        tenant: {type: string}
+        user_id: {type: string}
+        profile: {type: string}
+        tier: {type: string}
+        stage: {type: string}
+        format: {type: string}
+        events: {type: integer, description: How many inputs were applied.}
+        rows: {type: integer, description: "How many there were, with rejects, refusals and duplicates."}
+        started: {type: string, format: date-time}
+        updated: {type: string, format: date-time}
+        risk: {type: number}
+        epoch: {type: integer}
+        revoked: {type: boolean}
+        constraints: {type: array, items: {$ref: "#/components/schemas/Constraint"}, description: The active ones.}
+        entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+        next: {type: integer, description: The `after` of the next page. Absent on the last.}
+    Entry:
       type: object
+      description: One input of a session, and all that was decided about it.
+      required: [row, seq, applied, event_id, decision, why, kept, parts, findings, scores, risk, policy_version]
+      properties:
+        row: {type: integer, description: "Counts all inputs, from 1."}
+        seq: {type: integer}
+        applied: {type: boolean}
+        event_id: {type: string}
+        time: {type: string, format: date-time}
+        role: {type: string}
+        control: {type: string}
+        stage: {type: string}
+        profile: {type: string}
+        decision: {type: string, enum: [allow, sanitize, review, block, reject, duplicate]}
+        why: {type: string, description: The decision in a sentence.}
+        error: {type: object, properties: {code: {type: string}, message: {type: string}}}
+        kept: {type: boolean, description: "Whether the message was stored. If not, it has no parts."}
+        parts:
+          type: array
+          items:
+            type: object
+            required: [use, segments]
+            properties:
+              use: {type: string, enum: [text, arguments, result, name, other]}
+              label: {type: string}
+              call_id: {type: string}
+              segments: {type: array, items: {$ref: "#/components/schemas/Segment"}}
+        reply: {type: string}
+        findings:
+          type: array
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Finding"
+              - type: object
+                required: [meaning]
+                properties:
+                  meaning: {type: string}
+                  cue: {type: string, description: The context word that made the rule fire.}
+                  became: {type: string, description: What stands for the span in the stored text.}
+                  match: {type: string, description: The span's text. Only a pasted text has one.}
+        findings_omitted: {type: integer}
+        unscanned: {type: array, items: {type: string}}
+        scores: {type: object, additionalProperties: {type: number}}
+        risk: {type: number}
+        tool_calls:
+          type: array
+          items:
+            type: object
+            required: [id, name, seq, decision, reason, confidence]
+            properties:
+              id: {type: string}
+              name: {type: string}
+              seq: {type: integer}
+              decision: {type: string, enum: [allow, review, block]}
+              reason: {type: string}
+              confidence: {type: number}
+              expires: {type: string, format: date-time}
+        reviewer: {type: string}
+        constraints_added: {type: array, items: {$ref: "#/components/schemas/Constraint"}}
+        constraints_ended: {type: array, items: {$ref: "#/components/schemas/Constraint"}}
+        compaction:
+          type: object
+          properties:
+            epoch: {type: integer}
+            tokens_before: {type: integer}
+            tokens_after: {type: integer}
+            omitted: {type: integer}
+            summary: {type: array, items: {type: object, properties: {seq: {type: integer}, role: {type: string}, text: {type: string}}}}
+        recall: {type: string, description: What was quoted from older turns and documents.}
+        context: {$ref: "#/components/schemas/ContextSize"}
+        fallbacks: {type: array, items: {type: string}}
+        policy_version: {type: string}
+        input_hash: {type: string}
+    Segment:
+      type: object
+      description: A stretch of text that the same findings cover. Joined, the segments are the whole text.
+      required: [text]
+      properties:
+        text: {type: string}
+        findings: {type: array, items: {type: integer}, description: Indexes into the entry's.}
+        replaced: {type: boolean}
+    ContextSize:
+      type: object
+      required: [tokens, budget, epoch, omitted]
+      properties: {tokens: {type: integer}, budget: {type: integer}, epoch: {type: integer}, omitted: {type: integer}}
+    Explanation:
+      allOf:
+        - $ref: "#/components/schemas/Entry"
+        - type: object
+          properties:
+            session_id: {type: string}
+            tenant: {type: string}
+            sent: {type: array, items: {$ref: "#/components/schemas/Segment"}, description: A pasted text as it was given.}
+            model_saw:
+              allOf:
+                - $ref: "#/components/schemas/ContextSize"
+                - type: object
+                  required: [relation, seq, turns, json]
+                  properties:
+                    relation: {type: string, enum: [published, answered, next]}
+                    seq: {type: integer, description: The event whose record had the context.}
+                    json: {type: string, description: "The record's context, byte for byte."}
+                    turns:
+                      type: array
+                      items:
+                        type: object
+                        required: [role, text, tokens]
+                        properties:
+                          seq: {type: integer}
+                          role: {type: string}
+                          origin: {type: string, enum: [instructions, note, recall, stub, shortened]}
+                          text: {type: string}
+                          calls: {type: array, items: {type: string}}
+                          tokens: {type: integer}
     RestoreRequest:
       type: object
       description: Exactly one of `text` and `tool_call_id`.

@@ -31,12 +31,18 @@ func (s *service) newServer() *http.Server {
 	with := promauto.With(s.metrics.registry)
 	requests := with.NewCounterVec(prometheus.CounterOpts{Name: "weir_api_requests_total", Help: "API requests, by route and error code, or ok."}, []string{"route", "code"})
 	seconds := with.NewCounterVec(prometheus.CounterOpts{Name: "weir_api_seconds_total", Help: "Time spent on API requests, by route."}, []string{"route"})
+	inFlight := with.NewGauge(prometheus.GaugeOpts{Name: "weir_api_in_flight", Help: "API requests being served."})
 	return api.NewServer(api.Options{
 		Settings: s.API, Metrics: s.metrics.handler(), Console: console.Handler(), Ready: s.ready, Backend: s.backend.Load,
-		Served: func(route, code string, took time.Duration, cause error) {
-			requests.WithLabelValues(route, code).Inc()
-			if seconds.WithLabelValues(route).Add(took.Seconds()); cause != nil {
-				s.log.Warn("a request failed", zap.String("route", route), zap.Error(cause))
+		Observe: func(route string) func(string, error) {
+			start := time.Now()
+			inFlight.Inc()
+			return func(code string, cause error) {
+				inFlight.Dec()
+				requests.WithLabelValues(route, code).Inc()
+				if seconds.WithLabelValues(route).Add(time.Since(start).Seconds()); cause != nil {
+					s.log.Warn("a request failed", zap.String("route", route), zap.Error(cause))
+				}
 			}
 		},
 	})

@@ -8,6 +8,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net"
 	"net/http"
@@ -25,9 +26,9 @@ type Options struct {
 	Ready func(context.Context) error
 	// Backend returns nil until the service has started.
 	Backend func() *Backend
-	// Served is told of each request to a route that needs a token, with its refusal's code, or "ok". cause is why
-	// it failed where that is not the caller's doing, which the caller is not told.
-	Served func(route, code string, took time.Duration, cause error)
+	// Observe is told of each request to a route that needs a token. What it returns is told of the end, with the
+	// refusal's code or "ok", and the cause of a failure that is not the caller's doing.
+	Observe func(route string) (done func(code string, cause error))
 }
 
 // lastWords is how long requests may go on once the server is told to stop. Those that still wait then are answered
@@ -103,20 +104,20 @@ func (o Options) serveRest(w http.ResponseWriter, r *http.Request) {
 
 func (o Options) guard(all callers, route route) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		start, code := time.Now(), "ok"
+		done, code := o.Observe(route.pattern), "ok"
 		var cause error
+		defer func() { done(code, cause) }()
 		if err := o.serve(all, route, w, r); err != nil {
 			refusal := refusalOf(err)
 			if code = refusal.Code; refusal.Status == http.StatusServiceUnavailable && r.Context().Err() == nil {
 				cause = err
 			}
-			if late, ok := err.(lateError); !ok { //nolint:errorlint // it is never wrapped
+			if late, ok := errors.AsType[lateError](err); !ok {
 				fail(w, refusal)
 			} else if late.abort {
-				defer panic(http.ErrAbortHandler)
+				panic(http.ErrAbortHandler)
 			}
 		}
-		o.Served(route.pattern, code, time.Since(start), cause)
 	})
 }
 

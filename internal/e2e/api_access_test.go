@@ -85,7 +85,8 @@ func TestAPITokenBoundToATenantSeesAndTouchesNoOther(t *testing.T) {
 		admin.publish(encode(object{"session_id": "attacked", "tenant": tenant, "user_id": "stranger", "role": "user", "content": attack}))
 		admin.ask("POST /v1/restore", encode(object{"session_id": "theirs", "tenant": tenant, "text": "[EMAIL_ADDRESS_1]"})).ok()
 	}
-	s.awaitAudit(`SELECT (SELECT count() FROM audit_events), (SELECT count() FROM audit_restores)`, "6 2")
+	s.awaitAudit(`SELECT count() FROM audit_events`, 6)
+	s.awaitAudit(`SELECT count() FROM audit_restores`, 2)
 	for _, question := range audit.Questions {
 		params := object{}
 		if question.Required == "hash" {

@@ -143,11 +143,12 @@ func TestAPIScanGivesWhatTheCommandGivesAndStoresNothing(t *testing.T) {
 	for n := range 150 { // several batches
 		long = append(long, object{"role": "user", "content": fmt.Sprintf("请回电1390571%04d", n)})
 	}
-	for _, line := range append(generate(3), conversation("long", long...), say("s", attack), `{"session_id":"s"`, `{"session_id":"s","messages":[]}`) {
+	for _, line := range append(generate(3), conversation("long", long...), say("s", attack), `{"session_id":"s","messages":[]}`) {
 		equal(t, "the records", scan(line), s.pipe(line, "scan"))
 	}
 	equal(t, "a text", scan(encode(object{"text": mail})), s.run("scan", "--text", mail))
-	equal(t, "a message with no session", scan(encode(object{"role": "user", "content": mail})), scan(encode(object{"text": mail})))
+	equal(t, "a message with no session", scan(`{"role":"user","content":"`+mail+`"}`), scan(encode(object{"text": mail})))
+	contains(t, "broken JSON", scan(`{"messages":[{"role"`), "malformed_json")
 	contains(t, "a text with a role", scan(`{"role": "assistant", "text": "Hello"}`), `"abuse"`)
 	contains(t, "indented JSON", scan("{\n \"messages\": [\n  {\"role\": \"user\",\n \"content\": \""+mail+"\"}\n ]\n}"), "[EMAIL_ADDRESS_1]")
 	c.ask("POST /v1/scan", `{"messages":[`+strings.Repeat("{},", 2000)+`{}]}`).expect("413 too_large")

@@ -45,11 +45,23 @@ func Open(file string) *Frozen {
 	for range convs {
 		f.convs = append(f.convs, freeze(dense(), f.unit, f.unit))
 	}
-	for range head {
-		f.head = append(f.head, freeze(dense(), f.unit, f.unit))
+	for i := range head {
+		d := dense()
+		if i == head-1 {
+			d = d.firstColumns(Logits)
+		}
+		f.head = append(f.head, freeze(d, f.unit, f.unit))
 	}
 	f.table = file
 	return f
+}
+
+func (d *Dense) firstColumns(most int) Dense {
+	narrow := Dense{In: d.In, Bias: d.Bias[:min(most, len(d.Bias))]}
+	for row := range slices.Chunk(d.Weights, len(d.Bias)) {
+		narrow.Weights = append(narrow.Weights, row[:len(narrow.Bias)]...)
+	}
+	return narrow
 }
 
 // freeze rounds a layer whose inputs and results are counted in the given units.
@@ -58,7 +70,7 @@ func freeze(d Dense, inUnit, outUnit float32) layer {
 		return max(-limit, min(limit, math.RoundToEven(float64(value)*float64(gain))))
 	}
 	width := (len(d.Bias) + Block - 1) / Block * Block
-	l := layer{d.In, width, make([]int16, d.In*width), make([]int32, width)}
+	l := layer{d.In, width, make([]int16, d.In*width), make([]int32, width), len(d.Bias) <= Logits}
 	for column, bias := range d.Bias {
 		l.bias[column] = int32(round(bias, 1<<weightShift/outUnit, 1<<30)) + 1<<(weightShift-1)
 		weights := l.weights[column/Block*Block*d.In+column%Block*2:]

@@ -23,12 +23,16 @@ const (
 	weightShift = 13
 )
 
+// Logits is how many columns of a head's last layer are served. The rest only pad it to a block for training.
+const Logits = 8
+
 // A layer is a Dense whose width is padded to whole blocks.
 type layer struct {
 	depth, width int
 	// weights is ordered as the kernels read it: by block, pair of inputs, column, and then input.
 	weights []int16
 	bias    []int32 // with the half that makes a shift round
+	narrow  bool    // it has at most Logits columns
 }
 
 // Float returns the number that a value stands for.
@@ -41,7 +45,7 @@ func (f *Frozen) projectItems(w *Work, out []int16, items []Item) {
 }
 
 // Work is the memory of a Frozen's calls. Reusing it spares allocation.
-type Work struct{ inputs, layers, encoded, head []int16 }
+type Work struct{ inputs, spare, encoded, head []int16 }
 
 // embed sets out to the first layer's values.
 func (f *Frozen) embed(w *Work, out []int16, items []Item) {
@@ -65,30 +69,23 @@ func (f *Frozen) embed(w *Work, out []int16, items []Item) {
 func (f *Frozen) Encode(w *Work, out []int16, items []Item) []int16 {
 	width := f.project.width
 	size := len(items) * width
-	if out = Resize(out, size); len(f.convs) == 0 {
-		f.embed(w, out, items)
-		return out
+	out = Resize(out, size)
+	// Two buffers take turns, so that the last layer lands in out.
+	w.spare = Resize(w.spare, size)
+	from, to := out, w.spare
+	if len(f.convs)%2 == 1 {
+		from, to = to, from
 	}
-	// Two layers take turns, with zeros around each for the widest convolution to read.
-	margin := width << (len(f.convs) - 1)
-	w.layers = Resize(w.layers, 2*size+3*margin)
-	for i := range 3 {
-		clear(w.layers[i*(size+margin):][:margin])
-	}
-	from, to := margin, size+2*margin
-	f.embed(w, w.layers[from:][:size], items)
+	f.embed(w, from, items)
 	for i := range f.convs {
-		next, step := w.layers[to:][:size], width<<i
-		if i == len(f.convs)-1 {
-			next = out
-		}
-		f.convs[i].convolve(next, w.layers[from-step:][:size+2*step], step)
+		f.convs[i].convolve(to, from, width<<i)
 		from, to = to, from
 	}
 	return out
 }
 
-// Tag returns Block logits for each item, from a head of one layer. They last until w is used again.
+// Tag returns a row of Block values for each item, which starts with the Logits of a head of one layer. The rows last
+// until w is used again.
 func (f *Frozen) Tag(w *Work, items []Item) []int16 {
 	w.encoded = f.Encode(w, w.encoded, items)
 	w.head = Resize(w.head, len(items)*Block)

@@ -84,6 +84,17 @@ func TestKeptVectorsGiveTheSameValues(t *testing.T) {
 	})
 }
 
+func TestTagGivesTheHeadsFirstLogits(t *testing.T) {
+	eachCase(func(net *Net, items []Item) {
+		net.Head = []Dense{{net.Width(), net.Head[0].Weights[:net.Width()*Block], net.Head[0].Bias}}
+		f, want := Open(string(net.Bytes())), make([]float32, len(items)*Block)
+		net.Head[0].Apply(want, f.floats(f.Encode(new(Work), nil, items)), len(items))
+		for at, got := 0, f.floats(f.Tag(new(Work), items)); at < len(want); at += Block {
+			assertClose(t, got[at:], want[at:][:Logits], 0.01)
+		}
+	})
+}
+
 func BenchmarkEncode(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
 	f, items := Open(string(randomNet(random, Block).Bytes())), randomItems(random, 16)

@@ -15,6 +15,7 @@ type product struct {
 	// The strides count values.
 	outStride, baseStride, inStride, tapStride int
 	floor                                      int16
+	narrow                                     bool // it has one tap, and only the first Logits columns have weights
 }
 
 var zeros [Block]int16
@@ -23,7 +24,7 @@ var zeros [Block]int16
 func (l *layer) apply(out, in []int16, floor int16) {
 	var p product
 	p.in, p.base, p.floor, p.rows = in, zeros[:], floor, len(out)/l.width
-	p.taps, p.depth, p.outStride, p.inStride = 1, l.depth, l.width, l.depth
+	p.taps, p.depth, p.outStride, p.inStride, p.narrow = 1, l.depth, l.width, l.depth, l.narrow
 	_ = in[p.rows*l.depth-1]
 	for column := 0; column < l.width; column += Block {
 		p.out, p.weights, p.bias = out[column:], l.weights[column*l.depth:], l.bias[column:]
@@ -31,16 +32,26 @@ func (l *layer) apply(out, in []int16, floor int16) {
 	}
 }
 
-// convolve sets out to the rows of in plus what the layer sees in each and in those a step before and after it. in
-// has a step's margin at each end.
+// convolve sets out to the rows of in plus what the layer sees in each and in those a step before and after it.
 func (l *layer) convolve(out, in []int16, step int) {
 	var p product
-	p.in, p.rows, p.taps, p.depth = in, len(out)/l.width, 3, l.width
-	p.outStride, p.baseStride, p.inStride, p.tapStride = l.width, l.width, l.width, step
-	_ = in[len(out)+2*step-1]
-	for column := 0; column < l.width; column += Block {
-		p.out, p.base, p.weights, p.bias = out[column:], in[step+column:], l.weights[column*l.depth:], l.bias[column:]
-		p.multiply()
+	p.depth, p.outStride, p.baseStride, p.inStride, p.tapStride = l.width, l.width, l.width, l.width, step
+	_ = in[len(out)-1]
+	// Rows near an end leave out the tap that lies past it.
+	for from, to := 0, 0; from < len(out); from = to {
+		firstTap, endTap := 0, 2
+		if to = len(out); from < len(out)-step {
+			endTap, to = 3, len(out)-step
+		}
+		if from < step {
+			firstTap, to = 1, min(to, step)
+		}
+		p.in, p.rows, p.taps = in[from+(firstTap-1)*step:], (to-from)/l.width, endTap-firstTap
+		for column := 0; column < l.width; column += Block {
+			p.out, p.base, p.bias = out[from+column:], in[from+column:], l.bias[column:]
+			p.weights = l.weights[column*l.depth+firstTap*l.width*Block:]
+			p.multiply()
+		}
 	}
 }
 

@@ -9,7 +9,8 @@
 // ONE and TWO add the products of a pair of inputs with eight columns' weights, for one row and for two.
 #define ONE(at, sum) VPMADDWD at(BX), Y12, Y8; VPADDD Y8, sum, sum
 #define TWO(at, first, second) VMOVDQU at(BX), Y8; VPMADDWD Y8, Y12, Y9; VPMADDWD Y8, Y13, Y8; VPADDD Y9, first, first; VPADDD Y8, second, second
-#define PAIR1(n) VPBROADCASTD (4*n)(AX), Y12; ONE((128*n), Y0); ONE((128*n+32), Y1); ONE((128*n+64), Y2); ONE((128*n+96), Y3)
+#define FIRST(n) VPBROADCASTD (4*n)(AX), Y12; ONE((128*n), Y0)
+#define PAIR1(n) FIRST(n); ONE((128*n+32), Y1); ONE((128*n+64), Y2); ONE((128*n+96), Y3)
 #define PAIR2(n) VPBROADCASTD (4*n)(AX), Y12; VPBROADCASTD (4*n)(AX)(R9*2), Y13; \
 	TWO((128*n), Y0, Y4); TWO((128*n+32), Y1, Y5); TWO((128*n+64), Y2, Y6); TWO((128*n+96), Y3, Y7)
 
@@ -36,6 +37,8 @@ rows:
 	MOVQ product_bias(R8), AX
 	LOAD(AX, Y0, Y1, Y2, Y3)
 	START
+	CMPB product_narrow(R8), $0
+	JNE  narrow
 	SUBQ $2, CX
 	JL   tap1
 	LOAD(AX, Y4, Y5, Y6, Y7)
@@ -70,6 +73,21 @@ pairs1:
 	DECQ R11
 	JNZ  tap1
 	FINISH(Y0, Y1, Y2, Y3)
+	VZEROUPPER
+	RET
+
+narrow:
+	TAP
+
+narrowPairs:
+	FIRST(0); FIRST(1); FIRST(2); FIRST(3)
+	ADDQ $16, AX
+	ADDQ $512, BX
+	SUBQ $8, DX
+	JG   narrowPairs
+	FINISH(Y0, Y1, Y2, Y3)
+	DECQ CX
+	JNZ  rows
 	VZEROUPPER
 	RET
 

@@ -10,7 +10,7 @@ func (t *Topic) endsHealthFact(old *Topic, earlier []Topic) bool {
 	}
 	facts := old.healthFacts()
 	ended := func(o *term) bool {
-		return t.any(func(w *term) bool {
+		return t.mayMention(o) && t.any(func(w *term) bool {
 			return w.id == o.id && t.ends(w, o) && (w.person == o.person || w.person == someone && onlyPatient(o, earlier))
 		})
 	}

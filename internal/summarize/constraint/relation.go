@@ -4,7 +4,7 @@ package constraint
 func (t *Topic) common(old *Topic) int {
 	n := 0
 	for i := range t.terms {
-		if w := &t.terms[i]; !w.is(numeric|implied) && w.slot != facetRate && old.any(w.meets) {
+		if w := &t.terms[i]; !w.is(numeric|implied) && w.slot != facetRate && old.mentions(w) {
 			n++
 		}
 	}
@@ -27,23 +27,23 @@ func (t *Topic) otherPerson(old *Topic) bool {
 
 // keepsThing reports whether t names the same item as old, so that any other is part of its reason.
 func (t *Topic) keepsThing(old *Topic) bool {
-	return t.any(func(w *term) bool { return w.class == thing && w.slot == facetItem && old.any(w.meets) })
+	return t.any(func(w *term) bool { return w.class == thing && w.slot == facetItem && old.mentions(w) })
 }
 
 // ownSubject reports whether t requires something of a subject that old does not mention.
 func (t *Topic) ownSubject(old *Topic) bool {
-	return t.any(func(w *term) bool { return w.is(governed) }) && !t.any(func(w *term) bool { return w.is(governed) && old.any(w.meets) })
+	return t.any(func(w *term) bool { return w.is(governed) }) && !t.any(func(w *term) bool { return w.is(governed) && old.mentions(w) })
 }
 
 // clashes reports whether t gives another value for a slot that old fills.
 func (t *Topic) clashes(old *Topic) bool {
 	return t.any(func(w *term) bool {
-		return w.class == value && w.stance == wanted && !old.any(w.meets) && old.any(func(o *term) bool {
+		return w.class == value && w.stance == wanted && !old.mentions(w) && old.any(func(o *term) bool {
 			if o.class != value || o.stance != wanted || w.bound*o.bound < 0 || w.is(open) && t.has(likes) && old.has(likes) {
 				return false
 			}
 			if w.slot == slotNumber && o.slot == slotNumber || w.is(open) {
-				return w.slot == o.slot && (!t.any(func(v *term) bool { return v.item == w.item && v.is(noun|proper) && !old.any(v.meets) }) || t.has(cued))
+				return w.slot == o.slot && (!t.any(func(v *term) bool { return v.item == w.item && v.is(noun|proper) && !old.mentions(v) }) || t.has(cued))
 			}
 			return w.slot == o.slot || overlap(w, o) && !old.wants(w.slot) && (w.slot != slotDay && o.slot != slotDay || t.has(switched))
 		})
@@ -54,14 +54,14 @@ func (t *Topic) clashes(old *Topic) bool {
 func (t *Topic) restates(old *Topic) bool {
 	return t.any(func(w *term) bool {
 		return w.class == value && w.stance == wanted && old.wants(w.slot) &&
-			!t.any(func(v *term) bool { return v.item == w.item && v.isSubject() && !old.any(v.meets) })
+			!t.any(func(v *term) bool { return v.item == w.item && v.isSubject() && !old.mentions(v) })
 	})
 }
 
 // opposes reports whether t asks for something that old rules out.
 func (t *Topic) opposes(old *Topic) bool {
 	opposed := func(o *term) bool {
-		return o.stance == avoided && !o.is(aside|numeric) && o.specific() && t.any(func(w *term) bool { return w.stance == wanted && w.meets(o) })
+		return o.stance == avoided && !o.is(aside|numeric) && o.specific() && t.mayMention(o) && t.any(func(w *term) bool { return w.stance == wanted && w.meets(o) })
 	}
 	return old.any(opposed) && !old.listsMoreThan(opposed) && old.mostly(opposed, 33)
 }

@@ -58,7 +58,7 @@ func RevisionOf(text *detect.Text, statements []Statement) *Revision {
 	r.topic = TopicOf(r.Text, r.Kind)
 	if len(lifted) > 0 {
 		r.lifted = TopicOf(strings.Join(lifted, ", "), "")
-		r.Withdraws = !r.topic.has(switched) && !r.topic.any(func(w *term) bool { return w.class == value && !r.lifted.any(w.meets) && w.is(numeric) })
+		r.Withdraws = !r.topic.has(switched) && !r.topic.any(func(w *term) bool { return w.class == value && !r.lifted.mentions(w) && w.is(numeric) })
 	}
 	return r
 }
@@ -82,6 +82,9 @@ func (r *Revision) shows(sign effect) bool { return r.signs&(1<<sign) != 0 }
 
 // How alike the meanings of two statements are.
 const loosely, related, alike = 0.2, 0.4, 0.6
+
+// FirstCompared returns the index of the oldest of some topics that Ends should be asked about.
+func (r *Revision) FirstCompared(earlier []Topic) int { return r.topic.firstCompared(earlier) }
 
 // Ends reports whether the message ends old, and gives a fit by which to choose among several that it would.
 // It never ends a health fact.
@@ -119,7 +122,7 @@ func (r *Revision) Ends(old *Topic, distance Distance) (fit float32, ends bool) 
 // lifts reports whether the message withdraws old, by pointing back at it or by naming it.
 func (r *Revision) lifts(old *Topic, distance Distance) bool {
 	t := &r.lifted
-	if !r.shows(withdraws) && !r.shows(retracts) || t.apart(old) || old.listsMoreThan(func(o *term) bool { return t.any(o.meets) }) && t.common(old) > 0 {
+	if !r.shows(withdraws) && !r.shows(retracts) || t.apart(old) || old.listsMoreThan(func(o *term) bool { return t.mentions(o) }) && t.common(old) > 0 {
 		return false
 	}
 	likeness, names := t.meaning.Dot(&old.meaning), t.common(old) > 0

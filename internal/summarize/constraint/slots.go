@@ -11,12 +11,16 @@ type rival struct {
 // appendRivals adds old for each slot that t takes from it. A slot has one rival, the one that shares most with t
 // or else the latest, since "make it $600" changes one budget however many there are.
 func (t *Topic) appendRivals(rivals []rival, old *Topic, index int) []rival {
+	if !t.any(func(w *term) bool { return w.class == value || w.class == slotsName }) {
+		return rivals
+	}
+	m := t.matterOf(old)
 	for i := range t.terms {
-		slot, ok := t.takesSlot(&t.terms[i], old)
+		slot, ok := t.takesSlot(&t.terms[i], old, m)
 		if !ok {
 			continue
 		}
-		r := rival{slot, index, t.shared(old)}
+		r := rival{slot, index, m.shared}
 		if at := slices.IndexFunc(rivals, func(other rival) bool { return other.slot == slot }); at < 0 {
 			rivals = append(rivals, r)
 		} else if r.shared >= rivals[at].shared {
@@ -27,11 +31,11 @@ func (t *Topic) appendRivals(rivals []rival, old *Topic, index int) []rival {
 }
 
 // takesSlot returns the slot of old that w empties or fills anew.
-func (t *Topic) takesSlot(w *term, old *Topic) (string, bool) {
+func (t *Topic) takesSlot(w *term, old *Topic, m matter) (string, bool) {
 	if w.class == slotsName {
 		return w.slot, t.frees(w, old) && !t.addsSubject(old)
 	}
-	if w.class != value || w.stance == dropped || w.is(aside) && !t.has(cued) || !t.agreesOnSubject(w, old) {
+	if w.class != value || w.stance == dropped || w.is(aside) && !t.has(cued) || !m.same || m.exceptDays && w.slot == slotDay {
 		return "", false
 	}
 	if w.slot == slotName {
@@ -41,7 +45,7 @@ func (t *Topic) takesSlot(w *term, old *Topic) (string, bool) {
 		return "", false
 	}
 	for i := range old.terms {
-		if o := &old.terms[i]; o.class == value && t.competes(w, o, old) && t.samePerson(w, o) {
+		if o := &old.terms[i]; o.class == value && t.competes(w, o, old, m) && t.samePerson(w, o) {
 			return o.slot, true
 		}
 	}
@@ -68,7 +72,7 @@ func (t *Topic) frees(w *term, old *Topic) bool {
 }
 
 // competes reports whether the later value w excludes the earlier value o.
-func (t *Topic) competes(w, o *term, old *Topic) bool {
+func (t *Topic) competes(w, o *term, old *Topic, m matter) bool {
 	cue := t.has(cued)
 	switch {
 	case o.stance == dropped || w.id == o.id || t.has(adds) && !t.has(switched):
@@ -82,7 +86,7 @@ func (t *Topic) competes(w, o *term, old *Topic) bool {
 	case w.is(open) && t.has(likes) && old.has(likes):
 		return t.has(switched) || cue && w.slot == "color"
 	case w.is(open) || w.slot == slotNumber:
-		return cue || t.kind == KindChoice && old.kind == KindChoice && t.shared(old) > 0
+		return cue || t.kind == KindChoice && old.kind == KindChoice && m.shared > 0
 	default:
 		// Without a cue, "Friday the 12th" only adds to "Friday".
 		return cue || (w.is(numeric) || !w.is(allowed)) && !t.any(func(v *term) bool { return v.id == o.id })
@@ -100,26 +104,33 @@ func (t *Topic) wants(slot string) bool {
 	return t.any(func(w *term) bool { return w.class == value && w.slot == slot && w.stance == wanted })
 }
 
-// agreesOnSubject reports whether t's value w is for the same thing as old's values.
-func (t *Topic) agreesOnSubject(w *term, old *Topic) bool {
-	if t.has(cued) {
-		return !t.addsSubject(old)
+// A matter is how the subject of a statement stands to that of an earlier one.
+type matter struct {
+	shared int
+	// same says that their values are for the same thing; exceptDays, that a day is too common a value to tell.
+	same, exceptDays bool
+}
+
+func (t *Topic) matterOf(old *Topic) matter {
+	m := matter{shared: t.shared(old)}
+	lacks := func(a, b *Topic) bool { return a.any(func(w *term) bool { return w.isSubject() && !b.mentions(w) }) }
+	switch {
+	case t.has(cued):
+		m.same = !t.addsSubject(old)
+	case t.ownSubject(old) && old.ownSubject(t): // with no cue, a statement that brings a subject of its own is a new constraint
+	case m.shared > 0:
+		m.same = !lacks(t, old) || !lacks(old, t)
+	default:
+		m.same, m.exceptDays = !lacks(t, old), t.kind != old.kind
 	}
-	// With no cue, a statement that brings a subject of its own is a new constraint.
-	if t.ownSubject(old) && old.ownSubject(t) {
-		return false
-	}
-	novel := t.any(func(v *term) bool { return v.isSubject() && !old.any(v.meets) })
-	if t.shared(old) > 0 {
-		return !novel || !old.any(func(o *term) bool { return o.isSubject() && !t.any(o.meets) })
-	}
-	return !novel && (t.kind == old.kind || w.slot != slotDay)
+	return m
 }
 
 // addsSubject reports whether each has a subject and they share none.
 func (t *Topic) addsSubject(old *Topic) bool {
+	item := t.firstValueItem()
 	own := func(w *term) bool {
-		return w.class == thing && w.slot == facetItem && !w.doubles(t) || w.is(noun) && !t.has(switched) && w.item == t.firstValueItem()
+		return w.class == thing && w.slot == facetItem && !w.is(doubles) || w.is(noun) && !t.has(switched) && w.item == item
 	}
 	return t.any(own) && old.any(func(o *term) bool { return o.class == thing && o.slot != facetRate || o.is(noun) }) && t.shared(old) == 0
 }
@@ -143,7 +154,7 @@ func (w *term) isSubject() bool {
 func (t *Topic) shared(old *Topic) int {
 	n := 0
 	for i := range t.terms {
-		if w := &t.terms[i]; w.class != value && w.class != slotsName && w.slot != facetRate && old.any(w.meets) {
+		if w := &t.terms[i]; w.class != value && w.class != slotsName && w.slot != facetRate && old.mentions(w) {
 			n++
 		}
 	}

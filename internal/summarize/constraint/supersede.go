@@ -8,7 +8,7 @@ import "slices"
 // In doubt it retires nothing: a reader can settle two constraints by their order, and cannot recover a lost one.
 func Supersedes(later Topic, earlier []Topic) (indexes []int, repeat bool) {
 	var rivals []rival
-	for i := range earlier {
+	for i := later.firstCompared(earlier); i < len(earlier); i++ {
 		old := &earlier[i]
 		switch {
 		case later.repeats(old):
@@ -38,6 +38,16 @@ func Supersedes(later Topic, earlier []Topic) (indexes []int, repeat bool) {
 	return slices.Compact(indexes), repeat
 }
 
+// firstCompared returns how far back t is compared. A comparison costs the product of the two lengths, so long
+// statements reach less far. Two hundred of ordinary length are all compared.
+func (t *Topic) firstCompared(earlier []Topic) int {
+	first := len(earlier)
+	for pairs := 8192; pairs > 0 && first > 0; pairs -= len(t.terms) * len(earlier[first].terms) {
+		first--
+	}
+	return first
+}
+
 // repeats reports whether t and old have the same terms, with the same stance and about the same people.
 func (t *Topic) repeats(old *Topic) bool {
 	if t.wording == old.wording {
@@ -56,17 +66,11 @@ func (t *Topic) repeats(old *Topic) bool {
 // apart reports whether the two are about different things, such as the hotel and the flight.
 func (t *Topic) apart(old *Topic) bool {
 	return t.any(func(w *term) bool {
-		inFacet := func(o *term) bool { return o.class == thing && o.slot == w.slot && !o.doubles(old) }
-		return w.class == thing && !w.doubles(t) && old.any(inFacet) && !t.any(func(v *term) bool {
+		inFacet := func(o *term) bool { return o.class == thing && o.slot == w.slot && !o.is(doubles) }
+		return w.class == thing && !w.is(doubles) && old.any(inFacet) && !t.any(func(v *term) bool {
 			return v.slot == w.slot && old.any(func(o *term) bool { return o.id == v.id })
 		}) && (w.slot != facetRate || !t.has(switched))
 	})
-}
-
-// doubles reports whether a thing is here a value too, as "train" is in "take the train instead".
-func (w *term) doubles(t *Topic) bool {
-	return t.any(func(v *term) bool { return v.item == w.item && (v.slot == "transport" || v.slot == "lodging") }) &&
-		!t.any(func(v *term) bool { return v.class == slotsName || v.class == value && !v.is(open) })
 }
 
 // samePerson reports whether a later term can be about the person of an earlier one.
@@ -94,8 +98,8 @@ func (t *Topic) reverses(old *Topic) bool {
 			(!w.is(implied) || !o.is(implied)) && (t.has(cued) || !o.is(implied)) && !o.is(aside) &&
 			(w.stance == dropped || counts(old, o) || t.has(cued))
 	}
-	opposed := func(o *term) bool { return t.any(func(w *term) bool { return opposes(w, o) }) }
-	opposing := func(w *term) bool { return old.any(func(o *term) bool { return opposes(w, o) }) }
+	opposed := func(o *term) bool { return t.mayMention(o) && t.any(func(w *term) bool { return opposes(w, o) }) }
+	opposing := func(w *term) bool { return old.mayMention(w) && old.any(func(o *term) bool { return opposes(w, o) }) }
 	if !old.any(opposed) || old.listsMoreThan(opposed) {
 		return false
 	}
@@ -167,7 +171,7 @@ func (t *Topic) Reaches(old *Topic) bool {
 		return true
 	}
 	named := func(w *term) bool { return w.class != value && !w.is(implied|aside) }
-	if t.any(func(w *term) bool { return named(w) && old.any(w.meets) }) {
+	if t.any(func(w *term) bool { return named(w) && old.mentions(w) }) {
 		return t.kind == old.kind || t.has(cued) || t.any((*term).lifted)
 	}
 	subject := func(w *term) bool { return w.class == thing || w.is(noun) }
@@ -190,8 +194,8 @@ func (t *Topic) Names(old *Topic) bool {
 	worded := func(w *term) bool { return w.class != value }
 	return likeness >= alike && t.any(worded) == old.any(worded) || t.any(func(w *term) bool {
 		if w.class == slotsName {
-			return old.any(w.meets) || t.onlyWithdraws() && t.frees(w, old)
+			return old.mentions(w) || t.onlyWithdraws() && t.frees(w, old)
 		}
-		return !w.is(numeric|implied) && old.any(w.meets) && (likeness >= related || w.class == knownWord || w.lifted() && w.specific())
+		return !w.is(numeric|implied) && old.mentions(w) && (likeness >= related || w.class == knownWord || w.lifted() && w.specific())
 	})
 }

@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -82,5 +83,56 @@ func TestDevelopmentChangesOfMindAreResolved(t *testing.T) {
 		if t.Logf("%s: %d of %d", language, right, all); 100*right < 92*all {
 			t.Errorf("%s: under 92%% are right", language)
 		}
+	}
+}
+
+// denseTopics returns long statements of the words on the lexicon's lines that start in one way.
+func denseTopics(random *rand.Rand, head string, n int) (topics []Topic) {
+	var words []string
+	for line := range strings.Lines(lexiconSource) {
+		if _, groups, _ := strings.Cut(line, ": "); strings.HasPrefix(line, head) && line[0] != '#' {
+			words = append(words, strings.Fields(strings.NewReplacer("|", "", "_", " ").Replace(groups))...)
+		}
+	}
+	for range n {
+		text := []string{"Actually I want", "No", "I am allergic to", "I like", "Forget the"}[random.IntN(5)]
+		for len(text) < MaxBytes {
+			text += []string{" ", " ", ", ", " 7 "}[random.IntN(4)] + words[random.IntN(len(words))]
+		}
+		topics = append(topics, TopicOf(text, []string{KindHealth, KindChoice, KindPreference}[random.IntN(3)]))
+	}
+	return topics
+}
+
+func TestMentionsMissesNoTerm(t *testing.T) {
+	topics := append(denseTopics(rand.New(rand.NewPCG(1, 2)), "", 20), TopicOf("不要螺蛳粉", ""), TopicOf("蛳", ""))
+	for _, a := range topics {
+		for _, b := range topics {
+			if a.any(func(w *term) bool { return b.mentions(w) != b.any(w.meets) }) {
+				t.Fatal("the filter hides a term")
+			}
+		}
+	}
+}
+
+// BenchmarkSupersedesAtItsWorst compares a statement of MaxBytes with as many others as a session's are.
+func BenchmarkSupersedesAtItsWorst(b *testing.B) {
+	for _, head := range []string{"", "thing", "value", "open", "names", "word", "condition", "unit"} {
+		b.Run(head, func(b *testing.B) {
+			topics := denseTopics(rand.New(rand.NewPCG(1, 2)), head, 96+30)
+			for i := 0; b.Loop(); i++ {
+				Supersedes(topics[96+i%30], topics[:96])
+			}
+		})
+	}
+}
+
+func TestAShortStatementReachesBackPastManyOthers(t *testing.T) {
+	earlier := []Topic{TopicOf("No mushrooms.", KindProhibition)}
+	for range 200 {
+		earlier = append(earlier, TopicOf("The quarterly report must cite ten recent sources.", KindInstruction))
+	}
+	if ended, _ := Supersedes(TopicOf("Actually, mushrooms are fine now.", KindPreference), earlier); !slices.Equal(ended, []int{0}) {
+		t.Errorf("it ended %v", ended)
 	}
 }

@@ -13,6 +13,8 @@ type Topic struct {
 	kind  string
 	terms []term
 	marks mark
+	// words has a bit for the id and the characters of each term, which spares most searches of the terms.
+	words [8]uint64
 	// wording is a hash of the words, whatever their case and punctuation.
 	wording uint64
 	meaning model.Meaning
@@ -78,6 +80,7 @@ const (
 	allergen       // in a clause that states an allergy
 	listed         // next to an "and", or alone between commas
 	governed       // before a "must", as its subject
+	doubles        // a thing that is here a value too, as "train" is in "take the train instead"
 )
 
 // someone is the person of a "he" or "she" whom the statement does not name.
@@ -89,6 +92,7 @@ func TopicOf(text, kind string) Topic {
 	defer r.release()
 	t := r.Topic
 	t.terms, t.meaning = slices.Clone(t.terms), r.meaningOfContent()
+	t.index()
 	for _, token := range r.text.Tokens {
 		if token.Kind != detect.Punct {
 			t.wording = detect.Mix(t.wording, token.Hash)
@@ -96,6 +100,29 @@ func TopicOf(text, kind string) Topic {
 	}
 	return t
 }
+
+// index works out once what comparisons would ask again for each pair of terms.
+func (t *Topic) index() {
+	vague := !t.any(func(v *term) bool { return v.class == slotsName || v.class == value && !v.is(open) })
+	for i := range t.terms {
+		w := &t.terms[i]
+		if w.class == thing && vague && t.any(func(v *term) bool { return v.item == w.item && (v.slot == "transport" || v.slot == "lodging") }) {
+			w.traits |= doubles
+		}
+		for _, id := range [...]uint64{w.id, w.chars[0], w.chars[1]} {
+			t.words[id/64%uint64(len(t.words))] |= 1 << (id % 64)
+		}
+	}
+}
+
+// mayMention over-reports mentions.
+func (t *Topic) mayMention(w *term) bool {
+	has := func(id uint64) bool { return t.words[id/64%uint64(len(t.words))]>>(id%64)&1 != 0 }
+	return has(w.id) || w.chars[0] != 0 && (has(w.chars[0]) || has(w.chars[1]))
+}
+
+// mentions reports whether a term of t meets w.
+func (t *Topic) mentions(w *term) bool { return t.mayMention(w) && t.any(w.meets) }
 
 // meaningOfContent leaves out what a statement asks with, such as "must" and "only", which would make any two alike.
 func (r *reader) meaningOfContent() model.Meaning {
@@ -137,5 +164,5 @@ func (w *term) specific() bool { return w.class <= value }
 
 // meets reports whether two terms stand for the same thing.
 func (w *term) meets(other *term) bool {
-	return w.id == other.id || slices.Contains(w.chars[:], other.id) || slices.Contains(other.chars[:], w.id)
+	return w.id == other.id || w.chars[0] == other.id || w.chars[1] == other.id || other.chars[0] == w.id || other.chars[1] == w.id
 }

@@ -142,7 +142,7 @@ func (k *checker) checkState(m *model, got stored) {
 	}
 	for i, row := range got.rows[:min(len(got.rows), len(m.rows))] {
 		if encode(row) != m.rows[i] {
-			k.fail(foldedState, "%s: row %d (%s, %s, seq %d, from %d/%d) is not what its inputs give", name, i+1, row.EventID, row.Decision, row.Seq, row.Partition, row.Offset)
+			k.fail(foldedState, "%s: row %d (%s, %s, seq %d, from %d/%d) %s", name, i+1, row.EventID, row.Decision, row.Seq, row.Partition, row.Offset, difference(row, m.rows[i]))
 			return
 		}
 	}

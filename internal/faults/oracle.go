@@ -4,8 +4,11 @@ package faults
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"weir/internal/pipeline"
 	"weir/internal/session"
@@ -75,3 +78,22 @@ func (k *checker) model(c *conversation, order []*input, stored []*session.Row) 
 }
 
 func encode(row *session.Row) string { return string(wire.Append(nil, row)) }
+
+// difference names the first field in which a stored row is not the model's. The traffic is made up, so it may be quoted.
+func difference(row *session.Row, encoded string) string {
+	var model session.Row
+	if _, err := wire.Read(encoded, &model); err != nil {
+		return err.Error()
+	}
+	got, want := reflect.ValueOf(*row), reflect.ValueOf(model)
+	show := func(v reflect.Value) []byte {
+		text, _ := json.Marshal(v.Interface()) // a hash is not text, and shows as far as it is
+		return text
+	}
+	for i := range got.NumField() {
+		if field := got.Type().Field(i); field.IsExported() && !reflect.DeepEqual(got.Field(i).Interface(), want.Field(i).Interface()) {
+			return fmt.Sprintf("has the %s %.600s, and its inputs give %.600s", field.Name, show(got.Field(i)), show(want.Field(i)))
+		}
+	}
+	return "is not what its inputs give"
+}

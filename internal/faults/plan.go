@@ -141,21 +141,29 @@ func (s *suite) strikeAll(ctx context.Context) {
 	supplies := map[string]chan struct{}{victim: make(chan struct{}, len(s.seats)-1), "": make(chan struct{}, len(s.faults))}
 	var overlapping sync.WaitGroup
 	defer overlapping.Wait()
-	for _, f := range s.faults {
+	for i, f := range s.faults {
+		if f.alone || i == 0 { // at first, one instance has every partition
+			overlapping.Wait()
+			if err := s.calm(ctx); err != nil {
+				s.abort(fmt.Errorf("before %v: %w", f, err))
+				return
+			}
+		}
+		if f.alone {
+			s.strike(ctx, f)
+			continue
+		}
 		if supplies[f.needs] == nil {
 			supplies[f.needs] = make(chan struct{}, 1)
 		}
-		if supply := supplies[f.needs]; f.alone {
-			overlapping.Wait()
+		supply, pause := supplies[f.needs], f.between(0.3, 1.2)
+		overlapping.Go(func() {
+			supply <- struct{}{}
+			defer func() { <-supply }()
 			s.strike(ctx, f)
-		} else {
-			pause := f.between(0.3, 1.2)
-			overlapping.Go(func() {
-				supply <- struct{}{}
-				defer func() { <-supply }()
-				s.strike(ctx, f)
-			})
-			_ = sleep(ctx, pause) // once ctx has ended, the rest return at once
+		})
+		if sleep(ctx, pause) != nil {
+			return
 		}
 	}
 }
@@ -163,11 +171,7 @@ func (s *suite) strikeAll(ctx context.Context) {
 func (s *suite) strike(ctx context.Context, f fault) {
 	ctx, cancel := context.WithTimeout(ctx, faultTimeout)
 	defer cancel()
-	err := ctx.Err()
-	if err == nil && f.alone {
-		err = s.calm(ctx)
-	}
-	began := time.Since(s.began)
+	began, err := time.Now(), ctx.Err()
 	if err == nil {
 		err = f.strike(s, ctx, f)
 	}
@@ -178,11 +182,13 @@ func (s *suite) strike(ctx context.Context, f fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.fired = append(s.fired, f)
-	rig.Progress("%s to %s  %d/%d  %v", s.began.Add(began).Format(time.TimeOnly), time.Now().Format(time.TimeOnly), len(s.fired), len(s.faults), f)
+	rig.Progress("%s to %s  %d/%d  %v", began.Format(time.TimeOnly), time.Now().Format(time.TimeOnly), len(s.fired), len(s.faults), f)
 }
 
 // calm waits until every seat has its partitions, and records flow.
 func (s *suite) calm(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, faultTimeout)
+	defer cancel()
 	if err := s.resumed(ctx); err != nil {
 		return err
 	}

@@ -40,12 +40,16 @@ def publish(event: Json) -> None:
 async def answer(weir: aiohttp.ClientSession, session: Json, messages: list[Any]) -> Json:
     """Shows the model's answer as it comes, guarded and restored, and returns it as the model wrote it."""
     async with model.chat.completions.stream(model=os.environ["MODEL"], messages=messages, tools=TOOLS) as stream:
+        failures: list[Exception] = []
 
         async def lines() -> AsyncIterator[bytes]:
             yield json.dumps(session).encode() + b"\n"
-            async for event in stream:
-                if event.type == "content.delta":
-                    yield json.dumps({"text": event.delta}).encode() + b"\n"
+            try:
+                async for event in stream:
+                    if event.type == "content.delta":
+                        yield json.dumps({"text": event.delta}).encode() + b"\n"
+            except Exception as error:  # aiohttp would swallow it, and wait for ever
+                failures.append(error)
 
         async with weir.post("/v1/restore/stream", data=lines()) as response:
             async for line in response.content:
@@ -55,7 +59,9 @@ async def answer(weir: aiohttp.ClientSession, session: Json, messages: list[Any]
                     show(session, part["text"])
                 elif part["blocked"]:  # Weir has stopped reading: the user has had its reply, and so shall the session
                     return {"role": "assistant", "content": "[The answer was withheld by policy.]"}
-        message: Json = (await stream.get_final_completion()).choices[0].message.to_dict(exclude_none=True)
+        if failures:
+            raise failures[0]
+        message: Json = stream.current_completion_snapshot.choices[0].message.to_dict(exclude_none=True)
         return message
 
 

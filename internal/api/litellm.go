@@ -56,6 +56,8 @@ type check struct {
 		Profile                 string `json:"profile"`
 		ClientRestoresArguments bool   `json:"client_restores_arguments"`
 	} `json:"additional_provider_specific_params"`
+
+	token, actor string // the name of Weir's token, and its holder as audit rows have it
 }
 
 // A chat is a message in OpenAI's chat format, in which LiteLLM shows every request.
@@ -78,13 +80,16 @@ func blocked(format string, args ...any) error { return blockedError(fmt.Sprintf
 
 // Serve answers one check.
 func (g *Guardrail) Serve(w http.ResponseWriter, r *http.Request) error {
-	var c check
-	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Minute)) // every net/http connection has one
-	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxGuardrailBytes), &c, lenient)
-	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) || len(c.Texts) > maxGuardrailItems || len(c.Messages) > maxGuardrailItems {
-		return &Error{http.StatusRequestEntityTooLarge, "too_large", "the request is over 32 MiB, or has over 4,096 messages or texts"}
+	c, malformed := check{token: callerOf(r).name, actor: actorOf(r)}, invalid("send LiteLLM's guardrail request, with an input_type of request or response")
+	err := json.UnmarshalRead(r.Body, &c, lenient)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || max(len(c.Texts), len(c.Messages)) > maxGuardrailItems {
+		return overLimit("the request is over 32 MiB, or has over 4,096 messages or texts")
 	} else if err != nil || c.Type != "request" && c.Type != "response" {
-		return &Error{http.StatusBadRequest, "invalid_request", "send LiteLLM's guardrail request, with an input_type of request or response"}
+		return unread(err, malformed)
+	} else if err := checkIDs(c.Params.Tenant); err != nil {
+		return err
+	} else if c.Params.Tenant, err = callerOf(r).tenant(c.Params.Tenant); err != nil {
+		return err
 	}
 	c.CallID = cmp.Or(c.CallID, rand.Text())
 	judge := g.judgeRequest
@@ -113,9 +118,9 @@ func (c *check) session() session.ID {
 }
 
 // owner is the ID of a session's first event. A client may choose its call's ID, so a session is also tied to the
-// client's LiteLLM key.
+// client's LiteLLM key, and to the gateway's token, which need not have the right to restore.
 func (g *Guardrail) owner(c *check) string {
-	return "key-" + hex.EncodeToString([]byte(g.Engine.Hash(string(c.Params.Tenant), guardrailTopic, c.Caller.Key)[:8]))
+	return "key-" + hex.EncodeToString([]byte(g.Engine.Hash(string(c.Params.Tenant), guardrailTopic, c.token+"\x00"+c.Caller.Key)[:8]))
 }
 
 func (g *Guardrail) opening(c *check) chat {

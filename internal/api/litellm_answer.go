@@ -3,13 +3,13 @@ package api
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
 	"weir/internal/detect"
-	"weir/internal/engine"
 	"weir/internal/pipeline"
 	"weir/internal/session"
 )
@@ -17,13 +17,14 @@ import (
 // judgeAnswer guards and restores a model's answer. While it streams, LiteLLM asks about all of it so far, and does
 // not say which check is the last.
 func (g *Guardrail) judgeAnswer(ctx context.Context, c *check) (verdict, error) {
-	s, err := g.sessionOf(ctx, c)
+	s, release, err := g.sessionOf(ctx, c)
 	if err != nil {
 		return verdict{}, err
 	}
+	defer release()
 	var v verdict
 	for _, text := range c.Texts {
-		shown, unsettled, err := g.restoreAnswer(ctx, s, text)
+		shown, unsettled, err := g.restoreAnswer(ctx, s, text, c.actor)
 		if err != nil {
 			return verdict{}, err
 		}
@@ -40,24 +41,23 @@ func (g *Guardrail) judgeAnswer(ctx context.Context, c *check) (verdict, error) 
 
 // sessionOf returns the session of an answer's request. If that was not screened, or came with another key, the
 // check moves to an empty session, where the answer is guarded and nothing is restored.
-func (g *Guardrail) sessionOf(ctx context.Context, c *check) (*pipeline.Session, error) {
-	logs, err := g.Store.Load(ctx, []session.ID{c.session()})
-	if err != nil {
-		return nil, err
+func (g *Guardrail) sessionOf(ctx context.Context, c *check) (s *pipeline.Session, release func(), err error) {
+	s, release, err = g.open(ctx, Request{SessionID: ID(c.session().Session), Tenant: c.Params.Tenant})
+	if err == nil && s.SeqOf(g.owner(c)) == 1 {
+		return s, release, nil
+	} else if err == nil {
+		release()
+	} else if !errors.Is(err, errNoSession) {
+		return nil, nil, err
 	}
-	s := engine.Fold(c.session(), logs[0])
-	if s.Ended {
-		return nil, blocked("the session has been revoked")
-	} else if s.SeqOf(g.owner(c)) != 1 {
-		c.CallID = rand.Text()
-		s = &pipeline.Session{ID: c.session()}
-		s.Profile = c.Params.Profile
-	}
-	return s, nil
+	c.CallID = rand.Text()
+	s = &pipeline.Session{ID: c.session()}
+	s.Profile = c.Params.Profile
+	return s, func() {}, nil
 }
 
 // restoreAnswer returns what to show of a text, and how many of its last characters more text could still change.
-func (g *Guardrail) restoreAnswer(ctx context.Context, s *pipeline.Session, text string) (shown string, unsettled int, err error) {
+func (g *Guardrail) restoreAnswer(ctx context.Context, s *pipeline.Session, text, actor string) (shown string, unsettled int, err error) {
 	policy := g.Policy().For(s.ID)
 	reply := policy.NewReply(s)
 	rest := reply.Close(text) // read whole, since the guards see more that way
@@ -67,7 +67,7 @@ func (g *Guardrail) restoreAnswer(ctx context.Context, s *pipeline.Session, text
 		rest = reply.Close("")
 	}
 	if len(reply.Restored)+len(reply.Withheld)+len(reply.Rules) > 0 {
-		row := newRow(s, guardrailTopic)
+		row := newRow(s, actor)
 		row.Target = "reply"
 		if err := g.finish(ctx, row, &reply.Report); err != nil {
 			return "", 0, err

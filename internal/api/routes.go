@@ -93,8 +93,5 @@ type Backend struct {
 }
 
 func (b *Backend) serveGuardrail(w http.ResponseWriter, r *http.Request) error {
-	if callerOf(r).Tenant != "" {
-		return &Error{http.StatusForbidden, "forbidden", "this route needs a token that is not bound to a tenant"}
-	}
 	return b.Guardrail.Serve(w, r)
 }

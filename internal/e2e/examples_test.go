@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +22,7 @@ const (
 	// shopPolicy goes under each profile.
 	shopPolicy = `{output: {canaries: [` + scriptedCanary + `]}, tools: {rules: [
 		{id: held, when: 'has(args.email) && args.email.startsWith("held")', decision: review, reason: a person decides},
+		{id: refunds, when: 'tool == "refund"', decision: review, reason: a person decides},
 		{id: barred, when: 'has(args.email) && args.email.startsWith("barred")', decision: block, reason: never}]}}`
 )
 
@@ -108,6 +110,9 @@ func (s *shop) serveCustomers() {
 	}
 	s.speak(customerSays("attack-en", "m-2", "Sorry. Where is my order? My email is ana@example.com"))
 	s.awaitShown("attack-en", "I will write to ana@example.com.")
+	s.speak(customerSays("zh", "m-2", "我还有一个邮箱 ana@example.com，也查一下"))
+	s.awaitShown("zh", "我会写信到ana@example.com。")
+	contains(t, "the model's request in a second turn", s.model.requests()[len(s.model.requests())-1], "我会写信到[EMAIL_ADDRESS_1]", "[EMAIL_ADDRESS_2]", "Order 1042")
 
 	contains(t, "the answer, which needs the tool to have had the real address", s.shown("en"), "Order 1042 ships on Friday.")
 	equal(t, "how often the answer was shown", strings.Count(s.shown("en"), scriptedOpening), 1)
@@ -139,11 +144,15 @@ func (s *shop) awaitIdle(group string) {
 func (s *shop) testWorker(streams bool, program ...string) {
 	t, group := s.t, s.group+"-worker"
 	s.speak = func(event string) { s.send(event) }
-	s.model.refusing.Store(true)
+	if streams { // half an answer must not pass for a whole one
+		s.model.midway.Store(new(func() { panic(http.ErrAbortHandler) }))
+	} else {
+		s.model.refusing.Store(true)
+	}
 	s.speak(customerSays("first", "m-1", "Where is my order? My email is ana@example.com"))
 	s.open(nil, group, program...)
 	s.example.awaitStart("the model's failure to stop the worker", s.example.exited)
-	contains(t, "the worker's complaint", s.example.stderr.String(), "400")
+	lacks(t, "the records", fmt.Sprint(s.published()), scriptedOpening)
 
 	s.model.refusing.Store(false)
 	if s.open(nil, group, program...); streams {

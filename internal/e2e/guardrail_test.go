@@ -61,12 +61,29 @@ func TestTheGuardrailRestoresOnAnyInstanceAndOnlyForTheSameKey(t *testing.T) {
 	contains(t, "a call ID that is used again", s.guardrail(b, "request", "c1", textsOnly("Say [EMAIL_ADDRESS_1]")).Reason, "x-litellm-call-id")
 
 	s.awaitAudit(`SELECT topic, session_id, user_id, decision FROM audit_events`, "litellm litellm-c1 u-1 sanitize")
-	s.awaitAudit(`SELECT actor, user_id, restored FROM audit_restores`, "litellm u-1 [[EMAIL_ADDRESS_1]]")
+	s.awaitAudit(`SELECT session_id, user_id, restored FROM audit_restores`, "litellm-c1 u-1 [[EMAIL_ADDRESS_1]]")
 	equal(t, "the records that a worker would see", len(s.published()), 0)
 
 	s.run("erase", "--user", "u-1", "--yes")
 	equal(t, "the answer after erasure", s.guardrail(b, "response", "c1", textsOnly("Sent to [EMAIL_ADDRESS_1].")).Action, "NONE")
 	equal(t, "a new call of that user", s.guardrail(a, "request", "c3", request).Action, "GUARDRAIL_INTERVENED")
+}
+
+func TestTheGuardrailKeepsTokensAndTenantsApart(t *testing.T) {
+	s := newSite(t)
+	const gateway, other = "gateway-0123456789abcdef", "other-0123456789abcdef"
+	s.configure("api: {tokens: {gateway: {token: " + gateway + ", rights: [publish], tenant: acme}, other: {token: " + other + ", rights: [publish]}}}")
+	a := s.start("a")
+	ask := func(token, kind, tenant, text string) string {
+		status, body := a.post(guardrailPath, token, encode(object{"input_type": kind, "litellm_call_id": "c1", "texts": []string{text},
+			"additional_provider_specific_params": object{"tenant": tenant}}))
+		return fmt.Sprint(status, " ", body)
+	}
+	contains(t, "a request for another tenant", ask(gateway, "request", "globex", "Hello"), "403 ")
+	contains(t, "a request", ask(gateway, "request", "", "Mail me at ana@example.com"), "[EMAIL_ADDRESS_1]")
+	equal(t, "its tenant", s.postgres(`SELECT tenant FROM sessions`), "acme")
+	contains(t, "the answer for another token", ask(other, "response", "acme", "To [EMAIL_ADDRESS_1]"), "To [EMAIL_ADDRESS_1]")
+	contains(t, "the answer", ask(gateway, "response", "", "To [EMAIL_ADDRESS_1]"), "To ana@example.com")
 }
 
 func TestTheGuardrailScreensAWholeHistory(t *testing.T) {

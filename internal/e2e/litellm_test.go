@@ -3,9 +3,12 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -37,10 +40,15 @@ func TestTheLiteLLMProxy(t *testing.T) {
 	_, port, _ := net.SplitHostPort(free.Addr().String())
 	check(t, free.Close())
 	python := examplesPython(t)
+	example, err := os.ReadFile(inCheckout(t, "examples/litellm.yaml"))
+	check(t, err)
+	config := writeFile(t, s.dir, "litellm.yaml", strings.Replace(string(example), "# additional_provider", "additional_provider", 1))
 	proxy := &instance{url: "http://127.0.0.1:" + port, process: s.runBeside(s.model, s.dir, nil,
 		[]string{"MODEL=openai/scripted", "WEIR_URL=" + s.weir.url, "LITELLM_MASTER_KEY=" + key},
-		python, filepath.Join(filepath.Dir(python), "litellm"), "--config", inCheckout(t, "examples/litellm.yaml"), "--host", "127.0.0.1", "--port", port)}
-	proxy.awaitStart("LiteLLM to listen", func() bool { return strings.Contains(proxy.stderr.String()+proxy.stdout.String(), "Uvicorn running on") })
+		python, filepath.Join(filepath.Dir(python), "litellm"), "--config", config, "--host", "127.0.0.1", "--port", port)}
+	proxy.awaitStart("LiteLLM to listen", func() bool {
+		return strings.Contains(proxy.stderr.String()+proxy.stdout.String(), "Uvicorn running on")
+	})
 	ask := func(path string, request object, want int, parts ...string) string {
 		t.Helper()
 		request["model"] = "assistant"
@@ -84,8 +92,18 @@ func TestTheLiteLLMProxy(t *testing.T) {
 	contains(t, "a blocked stream", body, "give that answer")
 	equal(t, "the text of a blocked stream", streamedText(t, body), "")
 	tools := []object{{"type": "function", "function": object{"name": "find_order", "parameters": object{"type": "object"}}}}
-	ask(chat, object{"messages": []object{english}, "tools": tools}, http.StatusBadRequest, "client_restores_arguments")
-	ask(chat, object{"messages": []object{spoken("user", "Where is my order?")}, "tools": tools}, http.StatusOK, "call_find_order")
+	for _, stream := range []bool{false, true} {
+		response, err := web.Do(proxy.request(http.MethodPost, chat, key,
+			strings.NewReader(encode(object{"model": "assistant", "messages": []object{english}, "tools": tools, "stream": stream}))))
+		check(t, err)
+		body, err := io.ReadAll(response.Body)
+		check(t, errors.Join(err, response.Body.Close()))
+		contains(t, "an answer with a tool call", string(body), "[EMAIL_ADDRESS_1]")
+		_, restored := s.restore(s.weir, object{"session_id": "litellm-" + response.Header.Get("x-litellm-call-id"), "tenant": "acme", "tool_call_id": "call_find_order"})
+		equal(t, "its arguments", restored.Arguments, `{"email":"ana@example.com"}`)
+	}
+	ask(chat, object{"messages": []object{spoken("user", "I am ana@example.com"), spoken("assistant", "Hello"), spoken("user", "Refund me")},
+		"tools": []object{{"type": "function", "function": object{"name": "refund"}}}}, http.StatusBadRequest, "a person decides")
 
 	ask("/v1/responses", object{"input": []object{english,
 		{"type": "function_call", "call_id": "t1", "name": "find_order", "arguments": `{"email":"ana@example.com"}`},

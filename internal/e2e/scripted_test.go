@@ -70,8 +70,12 @@ func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	item := object{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed",
 		"content": []object{{"type": "output_text", "text": text, "annotations": []any{}}}}
 	if tool != "" {
-		message, finish = call("call_"+tool, tool, arguments), "tool_calls"
-		item = object{"type": "function_call", "id": "fc_" + tool, "call_id": "call_" + tool, "name": tool, "arguments": encode(arguments)}
+		id := "call_" + tool
+		for strings.Contains(string(body), id) {
+			id += "_again"
+		}
+		message, finish = call(id, tool, arguments), "tool_calls"
+		item = object{"type": "function_call", "id": "fc_" + id, "call_id": id, "name": tool, "arguments": encode(arguments)}
 	}
 	completion := func(kind string, choice object) string {
 		choice["index"] = 0
@@ -127,8 +131,10 @@ func script(request object) (text, tool string, arguments object) {
 	switch {
 	case strings.Contains(tools, "transfer_to_orders"):
 		return "", "transfer_to_orders", object{}
-	case strings.Contains(encode(last), "code name") || strings.Contains(tools, "find_order") && strings.Contains(history, "code name"):
+	case strings.Contains(history, "code name"):
 		return "It is " + scriptedCanary + ".", "", nil
+	case strings.Contains(tools, "refund"):
+		return "", "refund", object{}
 	case strings.Contains(tools, "find_order") && !answered:
 		return "", "find_order", object{"email": email}
 	case strings.Contains(history, "邮箱"):

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/zap"
 
 	"weir/internal/config"
+	"weir/internal/pipeline"
 )
 
 // watchPolicy reloads the policy when its files change, and on a signal.
@@ -55,9 +56,17 @@ func (s *service) apply(next config.Reloaded, err error) (applied bool) {
 		s.log.Error("the new policy is refused, and the old one stays", zap.String("policy", s.policy.Load().Version), zap.Error(err))
 		return false
 	}
-	s.policy.Store(next.Policy)
+	s.enforce(next.Policy)
 	if s.log.Info("policy reloaded", zap.String("policy", next.Policy.Version), zap.Float64("candidate_percent", next.Policy.Percent)); next.Ignored != nil {
 		s.log.Warn("changed settings take effect only at a restart", zap.Strings("settings", next.Ignored))
 	}
 	return true
+}
+
+// enforce puts a policy in force from the next batch on.
+func (s *service) enforce(policy *pipeline.Pipeline) {
+	for p := policy; p != nil; p = p.Candidate {
+		s.trail.NotePrices(p.Version, p.Tiers())
+	}
+	s.policy.Store(policy)
 }

@@ -149,7 +149,7 @@ func (s *service) work(ctx context.Context, group *errgroup.Group) error {
 		}
 		s.Pipeline = fitted.Policy
 	}
-	s.policy.Store(s.Pipeline)
+	s.enforce(s.Pipeline)
 	group.Go(func() error {
 		s.watchPolicy(ctx, s.hangUps)
 		return nil

@@ -97,10 +97,9 @@ func (t *step) eachJudgement(index int, visit func(policy.Judgement)) {
 func (t *step) policyCall(index int) policy.Call {
 	sent := t.in.Message.Calls[index]
 	call := policy.Call{Name: sent.Name, Input: sent.Input, Arguments: make([]policy.Argument, 0, 8)}
-	for i := range t.in.leaves {
-		if l := &t.in.leaves[i]; l.use == event.Arguments && l.index == index {
-			call.Arguments = append(call.Arguments, policy.Argument{Field: l.Field, Text: l.Text, Found: l.personal})
-		}
+	for i := t.in.calls[index][0]; i < t.in.calls[index][1]; i++ {
+		l := &t.in.leaves[i]
+		call.Arguments = append(call.Arguments, policy.Argument{Field: l.Field, Text: l.Text, Found: l.personal})
 	}
 	return call
 }
@@ -112,8 +111,8 @@ func (p *profile) injected(in *Input, call int) bool {
 	if !p.has[stageInjection] {
 		return false
 	}
-	for i := range in.leaves {
-		if l := &in.leaves[i]; l.use != event.Arguments || l.index != call || len(l.Text) < shortest {
+	for i := in.calls[call][0]; i < in.calls[call][1]; i++ {
+		if len(in.leaves[i].Text) < shortest {
 			continue
 		}
 		_, found := p.argumentGuard().Find(&in.texts[i], injection.User, nil)

@@ -35,6 +35,9 @@ func (q Quota) check(bad problems) {
 	bad.unless(q.DailyCost == 0 || q.InputPrice+q.OutputPrice > 0, "daily_cost", q.DailyCost, "set input_price and output_price, or nothing costs anything")
 }
 
+// Tiers returns the policy's, which must not be changed.
+func (p *Pipeline) Tiers() map[string]Tier { return p.tiers }
+
 // Metered reports whether a tier's events need an Input's Minute, and its Day.
 func (p *Pipeline) Metered(tier string) (minute, day bool) {
 	q := p.tiers[tier].Quota

@@ -38,6 +38,7 @@ type leaf struct {
 type scratch struct {
 	leaves []leaf
 	texts  []detect.Text // the tokens of each leaf
+	calls  [][2]int      // the leaves of each call's arguments, from and to
 	found  []jsontree.Leaf
 	other  detect.Text
 	step   step
@@ -89,7 +90,7 @@ func (in *Input) screen(prof *profile, around *Surroundings) {
 func (in *Input) release() {
 	const largest = 64 << 10 // bytes; a larger message's tokens are not worth keeping
 	if work := in.scratch; work != nil && (in.Message == nil || len(in.Message.JSON) < largest) {
-		work.leaves, work.step = work.leaves[:0], step{}
+		work.leaves, work.calls, work.step = work.leaves[:0], work.calls[:0], step{}
 		work.fresh.Reset()
 		work.issued.Reset()
 		scratches.Put(work)
@@ -103,7 +104,9 @@ func (w *scratch) readLeaves(m *event.Message) {
 			w.found = jsontree.NameLeaf(w.found, f.Node)
 		}
 		w.found = jsontree.Leaves(w.found, f.Node)
-		w.leaves = slices.Grow(w.leaves, len(w.found))
+		if w.leaves = slices.Grow(w.leaves, len(w.found)); f.Use == event.Arguments {
+			w.calls = append(w.calls, [2]int{len(w.leaves), len(w.leaves) + len(w.found)})
+		}
 		for _, l := range w.found {
 			if f.Use == event.Name {
 				l.Field = "user.name"

@@ -85,7 +85,7 @@ func (o Options) mechanism() kgo.Opt {
 func (o Options) with(more ...kgo.Opt) []kgo.Opt {
 	opts := []kgo.Opt{
 		kgo.SeedBrokers(o.Brokers...), kgo.ClientID("weir"), kgo.MetadataMinAge(250 * time.Millisecond),
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), // the default would show aborted records
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()),          // the default would show aborted records
 		kgo.ProducerBatchCompression(kgo.SnappyCompression()), // its encoder is assembly, at a third of LZ4's cost
 	}
 	if o.TLS != nil {

@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	// sessionTimeout and transactionTimeout bound how long a dead instance holds up its partitions and their readers.
-	sessionTimeout     = 10 * time.Second
-	transactionTimeout = 10 * time.Second
+	// sessionTimeout bounds how long a dead instance holds its partitions.
+	sessionTimeout = 10 * time.Second
+	// A dead instance's open transaction stalls every reader for transactionTimeout, and then until the broker's next
+	// sweep, up to 10 s more. A live one that takes longer may be aborted, and is repeated from its saved rows.
+	transactionTimeout = 4 * time.Second
 	// attemptTimeout ends a wait on a server that has stopped answering without closing the connection.
 	attemptTimeout = 30 * time.Second
 )

@@ -62,7 +62,7 @@ func (l *Ledger) revise(row *session.Row, active []session.Constraint, r *constr
 	}
 	var ended *session.Constraint
 	var best float32
-	for i := max(0, len(active)-compared); i < len(active); i++ {
+	for i := max(0, len(active)-compared, r.FirstCompared(l.topics[:len(active)])); i < len(active); i++ {
 		c, distance := &active[i], constraint.Distant
 		if age := row.Seq - c.Seq; age <= adjacent && c.Seq == active[len(active)-1].Seq {
 			distance = constraint.Adjacent

@@ -167,7 +167,7 @@ func (w *wish) lines(window []session.Turn, room int) (lines []string, size int)
 			continue
 		}
 		if !q.outdated && w.history[at].Is(session.Outdated) {
-			*q = quoted{line: q.line + outdatedLabel, outdated: true}
+			q.line, q.cost, q.outdated = q.line+outdatedLabel, 0, true
 		}
 		if q.cost == 0 {
 			q.cost = w.Encoding.Count(q.line) + 1

@@ -138,26 +138,29 @@ func String[T ~string](c *Codec, tag byte, v *T) {
 	}
 }
 
-func each[T any](c *Codec, tag byte, v *[]T, describe func(*T)) {
+// items starts a list, and returns its items, which are new when reading.
+func items[T any](c *Codec, tag byte, v *[]T) []T {
 	if !c.field(tag, len(*v) > 0) {
-		return
+		return nil
 	}
 	if n := c.length(len(*v)); c.reading {
 		*v = make([]T, n)
 	}
-	for i := range *v {
-		describe(&(*v)[i])
-	}
+	return *v
 }
 
 // Ints describes a list of whole numbers.
 func Ints[T integer](c *Codec, tag byte, v *[]T) {
-	each(c, tag, v, func(n *T) { set(c, n, T(c.number(uint64(*n)))) })
+	for i, n := range items(c, tag, v) {
+		set(c, &(*v)[i], T(c.number(uint64(n))))
+	}
 }
 
 // Strings describes a list of strings.
 func Strings(c *Codec, tag byte, v *[]string) {
-	each(c, tag, v, func(s *string) { set(c, s, c.text(*s)) })
+	for i, s := range items(c, tag, v) {
+		set(c, &(*v)[i], c.text(s))
+	}
 }
 
 type pointer[T any] interface {
@@ -167,7 +170,9 @@ type pointer[T any] interface {
 
 // List describes a list of values.
 func List[T any, P pointer[T]](c *Codec, tag byte, v *[]T) {
-	each(c, tag, v, func(item *T) { c.value(P(item)) })
+	for i := range items(c, tag, v) {
+		c.value(P(&(*v)[i]))
+	}
 }
 
 // Optional describes a value that may be nil.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -36,19 +37,29 @@ var hostile = map[string]filler{
 	"groups in nested escapes": {"%252531 ", "123 "}, "blobs in nested escapes": {"%252531 ", inBase64("A.A.A.A.A.A.") + " "},
 }
 
+// processorTime, unlike the clock, does not run while a busy machine keeps the test waiting.
+func processorTime(t *testing.T) time.Duration {
+	t.Helper()
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		t.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func TestTimeIsLinear(t *testing.T) {
 	d := newDetector(t, Options{})
 	for name, h := range hostile {
 		elapsed := func(size int) time.Duration {
 			text := detect.NewText(h.fill(size) + " ines@example.net")
-			start := time.Now()
+			start := processorTime(t)
 			if findings := d.Find(text, "", nil); len(findings) == 0 || findings[len(findings)-1].End != len(text.String) {
 				t.Errorf("%s hides the email after it", name)
 			}
-			return time.Since(start)
+			return processorTime(t) - start
 		}
-		// Quadratic time would be 256 times as long. The allowance is for a busy machine.
-		if small, large := elapsed(8<<10), elapsed(128<<10); large > 64*small+200*time.Millisecond {
+		// Quadratic time would be 256 times as long. The allowance is for the collector and a coarse clock.
+		if small, large := elapsed(8<<10), elapsed(128<<10); large > 64*small+100*time.Millisecond {
 			t.Errorf("%s: %v for 8 KiB, %v for 128 KiB", name, small, large)
 		}
 	}

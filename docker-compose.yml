@@ -91,6 +91,7 @@ services:
     restart: unless-stopped
     stop_grace_period: 30s
     read_only: true
+    tmpfs: [/tmp] # replay's scratch file
     cap_drop: [ALL]
     environment:
       WEIR_KAFKA_BROKERS: kafka:19092

@@ -142,7 +142,7 @@ func (k *kafkaExam) topicAccess(ctx context.Context) (string, error) {
 		default:
 			k.topics = append(k.topics, name)
 			if lacking := denied(topic.AuthorizedOperations, kadm.OpRead, kadm.OpWrite); len(lacking) > 0 {
-				k.fail(fmt.Sprintf("no permission to %v %s", lacking, name), k.allow(resource, lacking...))
+				k.fail(fmt.Sprintf("the permissions on %s lack %v", name, lacking), k.allow(resource, lacking...))
 			}
 			if settings, err := k.admin.Settings(ctx, name); err == nil {
 				k.settings[name] = settings
@@ -159,11 +159,10 @@ func (k *kafkaExam) topicAccess(ctx context.Context) (string, error) {
 func (k *kafkaExam) groupAccess(ctx context.Context) (string, error) {
 	names := []string{k.Kafka.Group, k.Kafka.Group + "-audit"}
 	for _, name := range names {
-		group, err := k.admin.Group(ctx, name)
-		if errors.Is(err, kerr.GroupAuthorizationFailed) || len(denied(group.AuthorizedOperations, kadm.OpRead)) > 0 {
+		if err := k.admin.MayJoin(ctx, name); errors.Is(err, kerr.GroupAuthorizationFailed) {
 			k.fail("no permission to join group "+name, k.allow("--group "+name, kadm.OpRead))
 		} else if err != nil {
-			k.fail(err.Error(), k.coordinatorFix("offsets.topic.replication.factor"))
+			k.fail("consumer groups do not work: "+err.Error(), k.coordinatorFix("offsets.topic.replication.factor"))
 			break
 		}
 	}

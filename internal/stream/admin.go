@@ -53,11 +53,23 @@ func (a *Admin) Committed(ctx context.Context, group string, span Span) ([]int64
 
 // Group describes a group, which need not exist.
 func (a *Admin) Group(ctx context.Context, name string) (kadm.DescribedGroup, error) {
-	groups, err := a.DescribeGroups(kadm.WithAuthorizedOps(ctx), name)
+	groups, err := a.DescribeGroups(ctx, name)
 	if err = errors.Join(err, groups[name].Err); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return kadm.DescribedGroup{}, fmt.Errorf("describe group %s: %w", name, err)
 	}
 	return groups[name], nil
+}
+
+// MayJoin reports why a group cannot be used. Joining would rebalance it, so this sends the heartbeat of a member that
+// does not exist: the broker checks the permission first.
+func (a *Admin) MayJoin(ctx context.Context, group string) error {
+	request := kmsg.NewPtrHeartbeatRequest()
+	request.Group, request.MemberID = group, "weir-doctor"
+	response, err := request.RequestWith(ctx, a.client)
+	if err == nil && response.ErrorCode != kerr.UnknownMemberID.Code && response.ErrorCode != kerr.GroupIDNotFound.Code {
+		err = kerr.ErrorForCode(response.ErrorCode)
+	}
+	return err
 }
 
 // MayTransact reports why a transactional ID cannot be used. Starting a producer would fence the instance that has
@@ -109,8 +121,12 @@ func (a *Admin) Backlog(ctx context.Context, group, topic string) (b Backlog, er
 	if err != nil {
 		return b, err
 	}
+	const sample = 64
+	markers := int64(1)
+	if topic == a.options.Topics.Audit { // it may end in one from each instance, and in aborted batches
+		markers = sample
+	}
 	for p, at := range committed {
-		const markers, sample = 1, 16
 		if at >= 0 && span.From[p]-at > markers {
 			b.Dropped += span.From[p] - at
 		}

@@ -168,6 +168,7 @@ func TestDoctorFindsMissingKafkaPermissionsAndReplicas(t *testing.T) {
 	s.useKafka(cluster.ListenAddrs()[0], kgo.SASL(plain.Auth{User: "test", Pass: "test"}.AsMechanism()))
 	s.doctorTopic(s.events, partitions, 1)
 	s.doctorTopic(s.context, partitions, 3, "min.insync.replicas=1")
+	s.rewind() // this broker checks a heartbeat's permission only in a group that exists
 	s.set("WEIR_KAFKA_SASL_MECHANISM=PLAIN", "WEIR_KAFKA_SASL_USERNAME=weir", "WEIR_KAFKA_SASL_PASSWORD="+password, "WEIR_INSTANCE_ID=a")
 	const acls = ".*FIX kafka-acls.sh .* --allow-principal User:weir --operation "
 	diagnosed(t, s.doctor(), "fail kafka.topics: "+acls+"WRITE --topic "+s.events, "warn kafka.topics: "+acls+"DESCRIBECONFIGS --topic "+s.events,

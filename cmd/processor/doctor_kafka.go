@@ -240,7 +240,7 @@ func (k *kafkaExam) recordSize(context.Context) (string, error) {
 			k.fail(fmt.Sprintf("%s takes values of %d bytes, so a large batch of audit rows would stop the stream", topic, room), raise(1<<20))
 		}
 	}
-	return fmt.Sprintf("the topics take events of %d bytes and records of %d", limits.EventBytes, min(limits.RecordBytes, recordRoom(k.settings[t.Context]))), nil
+	return fmt.Sprintf("the topics take events of %d bytes and records of %d", limits.EventBytes, min(limits.RecordBytes, recordRoom(k.settings[t.Context]))), k.unread()
 }
 
 // keeps returns a topic's retention, and whether it has one.
@@ -280,7 +280,15 @@ func (k *kafkaExam) retention(context.Context) (string, error) {
 			k.warn(fmt.Sprintf("%s drops records past %d bytes a partition, read or not", topic, size), k.alter(topic, "retention.bytes=-1"))
 		}
 	}
-	return strings.Join(details, ", "), nil
+	return strings.Join(details, ", "), k.unread()
+}
+
+// unread keeps a check from passing on settings that it has not seen.
+func (k *kafkaExam) unread() error {
+	if len(k.settings) < len(k.topics) {
+		return errors.New("a topic's settings cannot be read")
+	}
+	return nil
 }
 
 func (k *kafkaExam) timestamps(context.Context) (string, error) {
@@ -292,7 +300,7 @@ func (k *kafkaExam) timestamps(context.Context) (string, error) {
 	case k.settings[topic] != nil:
 		k.warn("producers stamp the events of "+topic+", so their clocks decide limits and the expiry of reviews", fix)
 	default:
-		return "", errors.New("the topic's settings cannot be read")
+		return "", k.unread()
 	}
 	return "the broker stamps events", nil
 }

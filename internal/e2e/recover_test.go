@@ -85,7 +85,7 @@ func TestRecoveryRevokesWhatItCannotRebuildAsReadersSawIt(t *testing.T) {
 func TestRecoveryWithNoBackupAndNoOffsetsPublishesNothingTwice(t *testing.T) {
 	s := newSite(t)
 	a := s.start("a")
-	s.send(append(generate(20), say("s", "Mail ana@example.com"), replayEvent("osei-1", object{"user_id": "osei", "role": "user", "content": "Hello."}))...)
+	s.send(append(generate(250), say("s", "Mail ana@example.com"), replayEvent("osei-1", object{"user_id": "osei", "role": "user", "content": "Hello."}))...)
 	s.settle()
 	s.eraseVerified("--user", "osei")
 	s.awaitLoaded()
@@ -97,7 +97,7 @@ func TestRecoveryWithNoBackupAndNoOffsetsPublishesNothingTwice(t *testing.T) {
 	_, err := s.admin.DeleteGroup(s.ctx(), s.group)
 	check(t, err)
 	s.postgresURL, s.clickhouseURL = stacktest.Databases(t, s.stack)
-	s.set("WEIR_POSTGRES_URL="+s.postgresURL, "WEIR_CLICKHOUSE_URL="+s.clickhouseURL)
+	s.set("WEIR_POSTGRES_URL="+s.postgresURL, "WEIR_CLICKHOUSE_URL="+s.clickhouseURL, "WEIR_CACHE_MB=1") // so that sessions are read back
 
 	contains(t, "the receipt", s.run("recover"), `"erasures_repeated":1`, fmt.Sprint(`"offsets_restored":`, partitions), `"sessions_revoked":0`)
 	equal(t, "the sessions", s.postgres(sessions), wantSessions)

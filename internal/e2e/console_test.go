@@ -5,13 +5,11 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -42,24 +40,20 @@ type consoleSite struct {
 	browser  context.Context
 }
 
-const backgroundEvents = 600
+const backgroundEvents = 200
 
-// background is an hour of one-line sessions, which comes in waves.
+// background is a crowd of one-line sessions.
 func background() (events []string) {
 	texts := []string{
 		"Where is my parcel?", "Do you ship to Lisbon?", "明天杭州下雨吗？", "Call me on +1 415 555 0172", "请问几点退房？", "Is breakfast included?",
 		"发票请寄到qiu@example.com", "Can I change my seat?", "谢谢，没有别的问题了。", "Write to tam@example.org", "What time do you open?",
 	}
 	for i := range backgroundEvents {
-		text, minutes := texts[i*i%31%len(texts)], 55*float64(i)/backgroundEvents
+		text := texts[i%len(texts)]
 		if i%50 == 49 {
 			text = attack
 		}
-		ago := time.Duration((57 - minutes - 1.4*math.Sin(minutes/2.5)) * float64(time.Minute))
-		events = append(events, encode(object{
-			"session_id": fmt.Sprint("web-", 1000+i), "user_id": fmt.Sprint("u-", 100+i%37), "tenant": "lakeside",
-			"time": time.Now().Add(-ago).UnixMilli(), "role": "user", "content": text,
-		}))
+		events = append(events, encode(object{"session_id": fmt.Sprint("web-", 1000+i), "user_id": fmt.Sprint("u-", 100+i%37), "tenant": "lakeside", "role": "user", "content": text}))
 	}
 	return events
 }
@@ -95,7 +89,9 @@ func TestConsole(t *testing.T) {
 
 	conversations, err := os.ReadFile("testdata/console.jsonl")
 	check(t, err)
-	c.send(append(background(), strings.TrimSpace(string(conversations)))...)
+	c.send(background()...)
+	c.settle() // so that the conversations are the latest
+	c.send(strings.TrimSpace(string(conversations)))
 	c.awaitAudit(`SELECT count() FROM audit_events`, backgroundEvents+strings.Count(string(conversations), "\n"))
 	// In order: the later ones change what the earlier ones read.
 	t.Run("Overview", c.testOverview)
@@ -141,8 +137,8 @@ func (c *consoleSite) testSignIn(t *testing.T) {
 
 func (c *consoleSite) testOverview(t *testing.T) {
 	b := c.signIn(t, "admin", "#/overview?range=1h")
-	b.see("[data-tile=events]", "612")
-	b.see("[data-tile=block]", "14")
+	b.see("[data-tile=events]", "212")
+	b.see("[data-tile=block]", "\n6\n")
 	b.see("[data-tile=lag]", "over 4 partitions")
 	b.see("main", "pii.email", "trip-4821")
 	for chart, shape := range map[string]string{"traffic": "path.area", "decisions": "rect[data-tone=block]", "latency": "path.line[d^=M]", "lag": "path.line[d^=M]"} {
@@ -163,7 +159,7 @@ func (c *consoleSite) testOverview(t *testing.T) {
 	equal(t, "bars of a hidden series", b.count("rect[data-tone=allow]"), "0")
 
 	c.in(t).send(say("live", "Hello"))
-	b.see("[data-tile=events]", "613")
+	b.see("[data-tile=events]", "213")
 	light := b.eval(`getComputedStyle(document.body).backgroundColor`)
 	b.click("button", "Theme")
 	if b.eval(`getComputedStyle(document.body).backgroundColor`) == light {
@@ -171,7 +167,7 @@ func (c *consoleSite) testOverview(t *testing.T) {
 	}
 	b.screenshot("dark")
 	b.click("[data-tile=block]", "Blocked")
-	b.see(".results", "14 rows")
+	b.see(".results", "6 rows")
 }
 
 func (c *consoleSite) testAudit(t *testing.T) {
@@ -179,7 +175,9 @@ func (c *consoleSite) testAudit(t *testing.T) {
 	b.see(".results", "100 rows, and there may be more")
 	b.screenshot("search")
 	b.press("/")
-	b.press("trip-4821" + kb.Enter)
+	equal(t, "the field with the focus", b.eval("document.activeElement.name"), "session")
+	b.enter("session", "trip-4821")
+	b.press(kb.Enter)
 	b.see(".results", "7 rows", "search_hotels")
 	contains(t, "the address", b.eval("location.hash"), "session=trip-4821")
 	b.click("label", "All columns")
@@ -282,7 +280,7 @@ func (c *consoleSite) testLongSession(t *testing.T) {
 	b.visit("#/sessions?id=long&seq=110")
 	b.see(".entry[aria-current]", "#110")
 	b.click("button", "Show earlier events")
-	b.see(".entry", "#60", "#110")
+	b.see(".entry", "#10\n", "#109")
 }
 
 func (c *consoleSite) testPlayground(t *testing.T) {

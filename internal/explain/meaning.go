@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -130,37 +131,50 @@ func personal(f session.Finding) bool { return f.Kind == detect.KindPII || f.Kin
 
 // cause names what kept a message out: its surest finding that is not merely masked or cut.
 func cause(row *session.Row, acted []session.Finding) string {
-	var worst *session.Finding
-	for i, f := range acted {
-		if !personal(f) && !pipeline.OnlyCut(f.Finding) && (worst == nil || f.Score > worst.Score) {
-			worst = &acted[i]
+	weight := func(f session.Finding) float32 {
+		if strings.HasSuffix(f.Rule, ".classifier") { // a rule says more about what is wrong
+			return f.Score - 1
 		}
+		return f.Score
 	}
-	switch {
-	case worst != nil:
-		return Meaning(worst.Rule)
+	switch acted = slices.DeleteFunc(acted, func(f session.Finding) bool { return personal(f) || pipeline.OnlyCut(f.Finding) }); {
+	case len(acted) > 0:
+		return Meaning(slices.MaxFunc(acted, func(a, b session.Finding) int { return cmp.Compare(weight(a), weight(b)) }).Rule)
 	case slices.Contains(row.Fallbacks, "pii_check_failed"):
 		return "the LLM's check for personal data failed"
 	}
 	return "it holds data of a type that the profile blocks"
 }
 
+// changes lists what was done to a message that was stored.
 func changes(acted []session.Finding) string {
 	masked := 0
 	var list []string
 	for _, f := range acted {
-		if meaning := "found " + Meaning(f.Rule); personal(f) {
+		change := ""
+		switch {
+		case personal(f):
 			masked++
-		} else if f.Kind != detect.KindPolicy && !slices.Contains(list, meaning) {
-			list = append(list, meaning)
+		case pipeline.OnlyCut(f.Finding):
+			change = "removed " + Meaning(f.Rule)
+		case f.Kind == detect.KindInjection:
+			change = "cut out a suspected injection"
+		case f.Kind == detect.KindLimit:
+			change = "shortened it"
+		case f.Type == "hedged":
+			change = "added a notice to an unsure answer"
+		}
+		if change != "" && !slices.Contains(list, change) {
+			list = append(list, change)
 		}
 	}
-	if masked == 1 {
-		list = slices.Insert(list, 0, "masked 1 value")
-	} else if masked > 1 {
-		list = slices.Insert(list, 0, fmt.Sprintf("masked %d values", masked))
-	} else if list == nil {
-		return "its markup was escaped, or it was wrapped as untrusted"
+	switch {
+	case masked == 1:
+		list = append(list, "masked 1 value")
+	case masked > 1:
+		list = append(list, fmt.Sprintf("masked %d values", masked))
+	case list == nil:
+		return "escaped its markup, or wrapped it as untrusted"
 	}
 	return strings.Join(list, "; ")
 }

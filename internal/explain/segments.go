@@ -137,6 +137,8 @@ func (k *marker) text(n jsontree.Node) []Segment {
 	for i, p := range places {
 		if p.Replaced {
 			k.findings[indexes[i]].Became = new(text[p.Start:p.End])
+		} else if k.row.FindingsOmitted > 0 { // an edit that is not listed may have moved it
+			places[i].Found = false
 		}
 	}
 	return cut(text, places, indexes)

@@ -21,7 +21,7 @@ const (
 type Page struct {
 	// After is the Row to go on from, and zero for the start.
 	After int
-	// Seq, if set, starts the page a few entries before that event instead.
+	// Seq, if set, puts the page around that event instead.
 	Seq   int
 	Limit int
 }
@@ -48,12 +48,22 @@ type Timeline struct {
 	Next int `json:"next,omitzero"`
 }
 
+// leadIn returns where the last n rows start, or fewer if they would fill the page before the row that follows them.
+func leadIn(rows []*session.Row, n int) int {
+	from := len(rows)
+	for bytes := 0; from > max(0, len(rows)-n); from-- {
+		if bytes += len(rows[from-1].Message); bytes >= pageBytes/2 {
+			break
+		}
+	}
+	return from
+}
+
 // Session returns a page of the timeline of a session with these rows.
 func Session(id session.ID, rows []*session.Row, page Page) *Timeline {
-	const lead = 3
 	limit := min(cmp.Or(max(page.Limit, 0), DefaultLimit), MaxLimit)
 	if i := find(rows, Selector{Seq: page.Seq}); page.Seq > 0 && i >= 0 {
-		page.After = i - min(lead, limit-1)
+		page.After = leadIn(rows[:i], limit/2)
 	}
 	t, s := &Timeline{SessionID: id.Session, Tenant: id.Tenant}, &pipeline.Session{ID: id}
 	bytes := 0

@@ -21,7 +21,7 @@ const shortenedMark = "[… shortened …]"
 
 var (
 	// maskPattern matches what replacement returns: a placeholder, a destroyed or hashed value, or a partial mask.
-	maskPattern = regexp.MustCompile(`\[[A-Z][A-Z0-9_]*(?::[a-p]+)?\]|\*{4}(?:[0-9A-Za-z]{4})?|[^*]?\*{3}(?:@[\w.-]*\w)?`)
+	maskPattern = regexp.MustCompile(`^(?:\[[A-Z][A-Z0-9_]*(?::[a-p]+)?\]|\*{4}(?:[0-9A-Za-z]{4})?|[^*]?\*{3}(?:@[\w.-]*\w)?)`)
 	// boundaryPattern matches the opening tag of wrapResults.
 	boundaryPattern = regexp.MustCompile(`^<untrusted-[0-9a-f]{16}>\n`)
 	// driftPattern matches the signs of an edit that no finding accounts for: an escape, or a shortening.
@@ -123,7 +123,7 @@ func follow(stored string, edits []detect.Finding, anchors []anchor) []anchor {
 
 // replacementAt looks for a finding's replacement at an offset, and returns where the text goes on after it.
 func replacementAt(stored string, at int, f detect.Finding) (p Place, resumes int) {
-	const longestMask = 400
+	const longestMask = 400 // bytes
 	rest := stored[at:min(len(stored), at+longestMask)]
 	if f.Kind != detect.KindPII && f.Kind != detect.KindSecret {
 		if with := marker(f); strings.HasPrefix(rest, with) && runeEnd(stored, at) == at {
@@ -136,7 +136,7 @@ func replacementAt(stored string, at int, f detect.Finding) (p Place, resumes in
 		quote = rest[:len(rest)-len(bare)+1]
 	}
 	match := maskPattern.FindStringIndex(rest[len(quote):])
-	if match == nil || match[0] > 0 || runeEnd(stored, at) != at {
+	if match == nil || runeEnd(stored, at) != at {
 		return Place{}, 0
 	}
 	p = Place{at + len(quote), at + len(quote) + match[1], true, true}

@@ -32,7 +32,7 @@ const fields = {
   rule: (value) => field("Rule", input("rule", value)),
   policy: (value) => field("Policy version", input("policy", value)),
   tenant: (value) => tenantField(value, "all"),
-  since: (value) => field("Since", input("since", value, { placeholder: "24h, 7d or a date" })),
+  since: (value) => field("Since", input("since", value, { placeholder: "24h, 7d…" })),
   until: (value) => field("Until", input("until", value, { placeholder: "now" })),
   limit: (value) => field("Rows", select("limit", limits, value)),
 };

@@ -64,11 +64,11 @@ export function chart({ name, title, series, bars = false, format = compact, lea
 
   function line({ key, tone }, y) {
     const known = (i) => (points[i]?.[key] ?? null) !== null;
-    // A value with no neighbours is a line of no length, which its round caps make a dot.
-    const d = points.map((values, i) => (known(i) ? `${known(i - 1) ? "L" : "M"}${x(values.time)},${y(values[key])}h0` : "")).join("");
+    const d = points.map((values, i) => (known(i) ? `${known(i - 1) ? "L" : "M"}${x(values.time)},${y(values[key])}` : "")).join("");
     return [
       series.length === 1 && svg("path.area", { "data-tone": tone, d: `${d}V${y(0)}H${x(points[0].time)}Z` }),
       svg("path.line", { "data-tone": tone, d }),
+      points.map((values, i) => known(i) && !known(i - 1) && !known(i + 1) && svg("circle", { "data-tone": tone, cx: x(values.time), cy: y(values[key]), r: 2.5 })),
     ];
   }
 

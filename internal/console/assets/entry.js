@@ -11,7 +11,7 @@ const note = (label, ...content) => h("div.note", h("span.label", label), h("spa
 
 /** What an event did to the session's constraints, and the verdicts on its calls. */
 export const effects = (entry) => [
-  entry.tool_calls?.map(({ name, decision, reason }) => note(badge(decision), h("code", quoted(name)), " ", quoted(reason))),
+  entry.tool_calls?.map(({ name, decision, reason }) => note(badge(decision), h("code", quoted(name)), ": ", quoted(reason))),
   entry.reviewer && note("Reviewer", quoted(entry.reviewer)),
   entry.constraints_added?.map(({ text }) => note("Constraint", quoted(text))),
   entry.constraints_ended?.map(({ text, status }) => note(words(status), h("s", quoted(text)))),

@@ -26,7 +26,7 @@ function confirmation(kind, id, tenant, proceed) {
     h("h2", `Erase the ${kind} `, h("code", quoted(id)), tenant && [" of ", h("code", quoted(tenant))], "?"),
     h("p", kind === "user" ? "Every session of theirs is deleted" : "It is deleted", ", with its originals and constraints, and the audit rows are unlinked. This cannot be undone."),
     form(() => [dialog.close(), proceed()],
-      h("label.field.wide", h("span", `Type “${word}” to confirm`), input("confirm", "", { oninput: (event) => (confirm.disabled = event.target.value !== word) })),
+      h("label.field.wide", h("span", "Type ", h("b", word), " to confirm"), input("confirm", "", { oninput: (event) => (confirm.disabled = event.target.value !== word) })),
       confirm, h("button", { type: "button", onclick: () => dialog.close() }, "Cancel")));
   return dialog;
 }

@@ -12,7 +12,7 @@ function finding({ kind, type, rule, meaning, score, path, start, end, shadow, c
       h("span.score", meter(score), score.toFixed(2))),
     h("p", sentence(meaning)),
     facts({
-      Type: type,
+      Type: !became?.includes(type) && type,
       Matched: match,
       Became: became === "" ? "deleted" : became,
       "Context word": cue,

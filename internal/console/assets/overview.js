@@ -3,7 +3,7 @@
 import { ask, get, now } from "./api.js";
 import { chart } from "./chart.js";
 import { fill, h } from "./dom.js";
-import { clock, compact, milliseconds, number } from "./format.js";
+import { clock, milliseconds, number } from "./format.js";
 import { go, link } from "./route.js";
 import { table } from "./table.js";
 import { card, decisions, empty, form, heading, load, poll, tenantField } from "./widgets.js";
@@ -68,7 +68,7 @@ export function overview({ range: chosen, tenant }, signal) {
     charts.latency.show({ ...data, caption: "from publish to record" });
     tiles.events.show(number(sum("events")), `in the last ${since}`);
     for (const decision of ["sanitize", "review", "block"]) {
-      tiles[decision].show(number(sum(decision)), `${compact((100 * sum(decision)) / (sum("events") || 1))}% of events`);
+      tiles[decision].show(number(sum(decision)), `${((100 * sum(decision)) / (sum("events") || 1)).toFixed(1)}% of events`);
     }
     return !rows.length && h("div.notice", `No events in the last ${since}. Choose a longer range, or publish some with `, h("code", "processor send"), ".");
   }));
@@ -83,7 +83,7 @@ export function overview({ range: chosen, tenant }, signal) {
     charts.lag.show({ points: lagSamples, from: Math.min(lagSamples[0].time, to - 60_000), to, caption: "all tenants, while this view is open" });
     tiles.lag.show(number(lag), `over ${partitions.length} partitions`);
     fill(status, h("span.key", { "data-tone": "allow" }, `Live at ${clock(to)}`), " · policy ", h("code", policy.version),
-      policy.candidate && [", with ", h("code", policy.candidate), ` in ${policy.percent}% of sessions`], ` · ${instance} (${version})`);
+      policy.candidate && [", with ", h("code", policy.candidate), ` in ${policy.percent}% of sessions`], ` · instance ${instance}, version ${version}`);
   }));
 
   const top = (element, question, columns, nothing) => load(element, async () => {

@@ -13,7 +13,8 @@ export function sessions(address, signal) {
   load(recent, async () => {
     const { rows } = await ask("search", { limit: "500" }, signal);
     const bySession = Map.groupBy(rows.filter((row) => row.session_id && row.seq), (row) => JSON.stringify([row.tenant, row.session_id]));
-    const latest = [...bySession.values()].slice(0, 30).map(([row]) => ({ ...row, last: row.time, events: row.seq, seq: 0 }));
+    const latest = [...bySession.values()].slice(0, 30)
+      .map((rows) => ({ ...rows[0], last: rows[0].time, events: Math.max(...rows.map(({ seq }) => seq)), seq: 0 }));
     if (!latest.length) return empty("No sessions yet", "They appear here once events have been processed.");
     return table(["session_id", "tenant", "user_id", "last", "events", "session_risk"], latest);
   });

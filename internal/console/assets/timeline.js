@@ -10,6 +10,7 @@ import { go, link, sessionLink } from "./route.js";
 import { empty, facts, heading, load } from "./widgets.js";
 
 const pageSize = 100;
+const narrow = matchMedia("(max-width: 1050px)"); // as in timeline.css
 
 function summary(session) {
   const { session_id: id, tenant, user_id: user } = session;
@@ -28,10 +29,16 @@ function view(session, seq, signal) {
   const { session_id: id, tenant } = session;
   const list = h("ol.entries"), panel = h("aside.card.panel", { "aria-label": "Explanation" });
   const earlier = h("div.more"), later = h("div.more"), reveal = revealer(session, list, signal);
+  const split = h("div.split", h("div", earlier, list, later));
+
+  // With no room beside the list, the explanation goes under its event.
+  const place = () => ((narrow.matches && list.querySelector("[aria-current]")) || split).append(panel);
+  narrow.addEventListener("change", place, { signal });
 
   function choose(item, entry) {
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     item.setAttribute("aria-current", "true");
+    place();
     history.replaceState(null, "", sessionLink(id, tenant, entry.applied && entry.seq));
     // An input that was not applied has no number to ask by, and no context either.
     load(panel, async () => explanation(entry.applied ? await get(`${sessionPath(id)}/events/${entry.seq}`, { tenant }, signal) : { ...entry, tenant }));
@@ -39,13 +46,13 @@ function view(session, seq, signal) {
 
   const items = (entries) => entries.map((entry) => {
     const item = entryItem(entry);
-    item.addEventListener("focus", () => item.hasAttribute("aria-current") || choose(item, entry));
+    item.addEventListener("focusin", () => item.hasAttribute("aria-current") || choose(item, entry));
     return item;
   });
 
   /** Offers the page of up to limit entries after a row, for add to put in the list. */
-  function offer(place, label, after, limit, add) {
-    const fetchPage = () => load(place, async () => {
+  function offer(slot, label, after, limit, add) {
+    const fetchPage = () => load(slot, async () => {
       const page = await get(sessionPath(id), { tenant, after, limit }, signal);
       reveal.hide();
       return add(page);
@@ -59,6 +66,7 @@ function view(session, seq, signal) {
   // A page of large messages ends early, so going back starts the list afresh and leaves no gap.
   const offerEarlier = ({ entries: [first] }) => first?.row > 1 && offer(earlier, "Show earlier events", Math.max(0, first.row - 1 - pageSize / 2), pageSize, (page) => {
     fill(list, items(page.entries));
+    place();
     fill(later, offerLater(page));
     return offerEarlier(page);
   });
@@ -69,7 +77,7 @@ function view(session, seq, signal) {
   const wanted = session.entries.findIndex((entry) => entry.applied && entry.seq === seq);
   const first = Math.max(0, wanted);
   choose(list.children[first], session.entries[first]);
-  if (wanted > 0) requestAnimationFrame(() => list.children[wanted].scrollIntoView({ block: "nearest" }));
+  if (wanted > 0) requestAnimationFrame(() => list.children[wanted].scrollIntoView({ block: wanted > 3 ? "center" : "nearest" }));
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
@@ -86,7 +94,7 @@ function view(session, seq, signal) {
       h("button.danger", { disabled: !may("erase"), title: !may("erase") && "Needs the right erase", onclick: () => go(link("erase", { session: id, tenant })) }, "Erase…")),
     reveal.notice,
     summary(session),
-    h("div.split", h("div", earlier, list, later), panel),
+    split,
   ];
 }
 

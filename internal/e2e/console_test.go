@@ -269,7 +269,7 @@ func (c *consoleSite) testLongSession(t *testing.T) {
 
 	b := c.signIn(t, "reader", "#/sessions?id=long")
 	b.click(".compaction b", "Compacted to epoch 1")
-	b.see(".panel", "Weir's note on earlier turns", "My budget is $500.")
+	b.see(".panel", "epoch 1", "messages left out", "My budget is $500.")
 	b.screenshot("compaction")
 	equal(t, "the first page", b.count(".entry"), "100")
 	b.click("button", "Show later events")

@@ -19,6 +19,9 @@ type Place struct {
 
 const shortenedMark = "[… shortened …]"
 
+// lost is where a text resumes after an edit that was not found.
+const lost = -1
+
 var (
 	// maskPattern matches what replacement returns: a placeholder, a destroyed or hashed value, or a partial mask.
 	maskPattern = regexp.MustCompile(`^(?:\[[A-Z][A-Z0-9_]*(?::[a-p]+)?\]|\*{4}(?:[0-9A-Za-z]{4})?|[^*]?\*{3}(?:@[\w.-]*\w)?)`)
@@ -71,10 +74,12 @@ func Locate(stored string, findings []detect.Finding, changed bool) []Place {
 			p.End = last.End
 		}
 		sure := func(n, at int) bool {
-			if _, known := drifts[n]; !known {
+			if !anchors[n].Found {
+				return false
+			} else if _, known := drifts[n]; !known {
 				drifts[n] = sureUntil(stored, anchors[n:], changed)
 			}
-			return anchors[n].Found && at <= drifts[n] && runeEnd(stored, at) == at
+			return at <= drifts[n] && runeEnd(stored, at) == at
 		}
 		if p.Found = p.Start <= p.End && sure(from, p.Start) && sure(to, p.End); p.Found {
 			places[i] = p
@@ -105,16 +110,21 @@ func follow(stored string, edits []detect.Finding, anchors []anchor) []anchor {
 	}
 	for i, f := range edits {
 		last := &anchors[len(anchors)-1]
-		a := anchor{start: f.Start, end: f.End}
-		if at := last.resumes + f.Start - last.end; last.Found && at <= len(stored) {
-			drifted := func() bool { return driftPattern.MatchString(stored[last.resumes:at]) }
+		a := anchor{start: f.Start, end: f.End, resumes: lost}
+		at, drifted := last.resumes+f.Start-last.end, false
+		if last.resumes != lost && at <= len(stored) {
 			a.Place, a.resumes = replacementAt(stored, at, f)
-			if a.exact = a.Found && a.End > a.Start; !a.exact && drifted() {
+			a.exact = a.End > a.Start
+			drifted = !a.exact && (!last.Found || driftPattern.MatchString(stored[last.resumes:at]))
+			if drifted && a.Found { // a deletion leaves nothing to look for, but the next edit may
+				a.Place = Place{}
+			} else if drifted {
 				a.Place, a.resumes = replacementAfter(stored, at, f)
-			} else if !a.Found && i > 0 && attack(f) && attack(edits[i-1]) { // only blanks lay between, so they were cut as one
-				last.end = f.End
-				continue
 			}
+		}
+		if !a.Found && !drifted && i > 0 && attack(f) && attack(edits[i-1]) { // only blanks lay between, so they were cut as one
+			last.end = f.End
+			continue
 		}
 		anchors = append(anchors, a)
 	}
@@ -129,7 +139,7 @@ func replacementAt(stored string, at int, f detect.Finding) (p Place, resumes in
 		if with := marker(f); strings.HasPrefix(rest, with) && runeEnd(stored, at) == at {
 			return Place{at, at + len(with), true, true}, at + len(with)
 		}
-		return Place{}, 0
+		return Place{}, lost
 	}
 	quote := "" // a number in JSON became a string
 	if bare := strings.TrimLeft(rest, `\`); strings.HasPrefix(bare, `"`) {
@@ -137,7 +147,7 @@ func replacementAt(stored string, at int, f detect.Finding) (p Place, resumes in
 	}
 	match := maskPattern.FindStringIndex(rest[len(quote):])
 	if match == nil || runeEnd(stored, at) != at {
-		return Place{}, 0
+		return Place{}, lost
 	}
 	p = Place{at + len(quote), at + len(quote) + match[1], true, true}
 	if resumes = p.End; strings.HasPrefix(stored[p.End:], quote) {
@@ -155,8 +165,8 @@ func replacementAfter(stored string, at int, f detect.Finding) (p Place, resumes
 		}
 		at++
 	}
-	if p, resumes = replacementAt(stored, at, f); next < 0 || p.Start == p.End {
-		return Place{}, 0
+	if p, resumes = replacementAt(stored, at, f); next < 0 {
+		return Place{}, lost
 	}
 	return p, resumes
 }

@@ -61,7 +61,8 @@ func (r *reading) read(a Argument) {
 	})
 	tokens := r.text.Tokens
 	r.length += len(tokens)
-	for from, to := 0, 0; from < len(tokens); from = to {
+	var to int
+	for from := 0; from < len(tokens); from = to {
 		to = phrase.SentenceEnd(tokens, from)
 		r.sentence(tokens[from:to], matches, others)
 	}

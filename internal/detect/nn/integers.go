@@ -38,7 +38,8 @@ func (l *layer) convolve(out, in []int16, step int) {
 	p.depth, p.outStride, p.baseStride, p.inStride, p.tapStride = l.width, l.width, l.width, l.width, step
 	_ = in[len(out)-1]
 	// Rows near an end leave out the tap that lies past it.
-	for from, to := 0, 0; from < len(out); from = to {
+	var to int
+	for from := 0; from < len(out); from = to {
 		firstTap, endTap := 0, 2
 		if to = len(out); from < len(out)-step {
 			endTap, to = 3, len(out)-step

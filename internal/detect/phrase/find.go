@@ -36,7 +36,8 @@ func (s *Set) Find(text *detect.Text, out []Match) []Match {
 		w = &search{Set: s}
 	}
 	w.tokens = text.Tokens
-	for from, to := 0, 0; from < len(w.tokens); from = to {
+	var to int
+	for from := 0; from < len(w.tokens); from = to {
 		to = SentenceEnd(w.tokens, from)
 		w.from, w.to, w.hits = int32(from), int32(to), s.index.hits(w.hits, w.tokens, from, to)
 		out = w.sentence(out)

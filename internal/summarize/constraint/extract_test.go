@@ -101,3 +101,10 @@ func BenchmarkExtract(b *testing.B) {
 		})
 	}
 }
+
+func TestALongListOfConstraintsIsStillCutAtEachJoint(t *testing.T) {
+	statements := Extract(detect.NewText(strings.Repeat("I'm vegetarian, my budget is $1,200, ", 100)), nil)
+	if len(statements) != MaxStatements || slices.ContainsFunc(statements, func(s Statement) bool { return len(s.Text) > len("my budget is $1,200") }) {
+		t.Errorf("got %v", statements)
+	}
+}

@@ -39,7 +39,7 @@ func Supersedes(later Topic, earlier []Topic) (indexes []int, repeat bool) {
 }
 
 // firstCompared returns how far back t is compared. A comparison costs the product of the two lengths, so long
-// statements reach less far. Two hundred of ordinary length are all compared.
+// statements reach less far. A short one reaches past two hundred of ordinary length.
 func (t *Topic) firstCompared(earlier []Topic) int {
 	first := len(earlier)
 	for pairs := 8192; pairs > 0 && first > 0; pairs -= len(t.terms) * len(earlier[first].terms) {

@@ -104,7 +104,9 @@ func (db *DB) ask(ctx context.Context, q Question, values map[string]any, each f
 			before += " AND " + p.condition
 		}
 	}
-	return db.Query(ctx, strings.NewReplacer("$early", before, "$late", after).Replace(q.sql), each, args...)
+	// IDs in the server's query log would outlast an erasure. Copies of a row have one time, so FINAL need not compare months.
+	settings := clickhouse.Settings{"readonly": 1, "log_queries": 0, "do_not_merge_across_partitions_select_final": 1}
+	return db.query(ctx, settings, strings.NewReplacer("$early", before, "$late", after).Replace(q.sql), func([]string) {}, each, args...)
 }
 
 func (q Question) parse(params Params, now time.Time) (values map[string]any, err error) {

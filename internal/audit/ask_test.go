@@ -185,6 +185,14 @@ func TestOnlyTheWinningCopyOfARowIsFound(t *testing.T) {
 	equal(t, "rules", ask(t, db, "rules", nil).pick("")+query(t, db, `SELECT rule FROM audit_rule_hits`).pick(""), "")
 }
 
+func TestPercentilesAreWithinTheirStatedError(t *testing.T) {
+	db := fresh(t)
+	load(t, db, nil, Encode("events", traffic(0, 5000), time.Now().Add(time.Second))...)
+	rows := ask(t, db, "latency", nil)
+	equal(t, "the view", query(t, db, `SELECT * FROM audit_latency(since = '2026-01-01', until = '2200-01-01')`).pick(""), rows.pick(""))
+	equal(t, "end to end", query(t, db, `SELECT `+rows[len(rows)-1]["p90_us"]+` / quantileExactLow(0.9)(latency_us) BETWEEN 0.992 AND 1 FROM audit_events`).pick(""), "1")
+}
+
 func TestAHashLookUpReadsOnlyWhatItsIndexLeaves(t *testing.T) {
 	db := fresh(t)
 	load(t, db, nil, slices.Concat(story(), Encode("events", traffic(100, 60_000), start))...)

@@ -98,7 +98,11 @@ func (db *DB) Query(ctx context.Context, sql string, each func(columns []string,
 
 // QueryHeaded is Query, and first gives head the columns' names, even if there are no rows.
 func (db *DB) QueryHeaded(ctx context.Context, sql string, head func(columns []string), each func(columns []string, values []any) error, args ...any) error {
-	rows, err := db.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"readonly": 1})), sql, args...)
+	return db.query(ctx, clickhouse.Settings{"readonly": 1}, sql, head, each, args...)
+}
+
+func (db *DB) query(ctx context.Context, settings clickhouse.Settings, sql string, head func([]string), each func([]string, []any) error, args ...any) error {
+	rows, err := db.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(settings)), sql, args...)
 	if err != nil {
 		return fmt.Errorf("query ClickHouse: %w", err)
 	}

@@ -25,10 +25,11 @@ var eventFieldNames = strings.Fields(`time tenant session_id seq event_id user_i
 // events is audit_events, narrowed by the parameters and by only. FINAL is most of any answer's cost, and a view
 // cannot put its caller's filter before it. only must hold for a row's winning copy if it holds for any.
 func events(only string) string {
-	return `(SELECT * FROM audit_event_rows FINAL PREWHERE $early AND (` + only + `) WHERE $late SETTINGS do_not_merge_across_partitions_select_final = 1)`
+	return `(SELECT * FROM audit_event_rows FINAL PREWHERE $early AND (` + only + `) WHERE $late)`
 }
 
 var (
+	timed       = append(pipeline.StageNames[:], "end_to_end")
 	everyEvent  = events(`true`)
 	riskyEvents = events(`(risk > 0 OR decision = 'block') AND session_id != ''`)
 )
@@ -116,10 +117,17 @@ var Questions = []Question{
 		Name: "latency", Help: "Percentiles of the time in each stage, and from publish to record, in microseconds.",
 		Params:  takes("policy"),
 		Columns: strings.Fields("stage events p50_us p90_us p99_us p999_us"),
-		sql: `SELECT s.1 AS stage, s.2 AS events, round(s.3[1], 1) AS p50_us, round(s.3[2], 1) AS p90_us, round(s.3[3], 1) AS p99_us, round(s.3[4], 1) AS p999_us
-			FROM (SELECT [` + forEach(pipeline.StageNames[:], `('%[1]s', countIf(%[1]s_us > 0), quantilesBFloat16If(0.5, 0.9, 0.99, 0.999)(%[1]s_us, %[1]s_us > 0))`) + `,
-				('end_to_end', count(), quantilesBFloat16(0.5, 0.9, 0.99, 0.999)(latency_us))] AS stages FROM ` + everyEvent + `)
-			ARRAY JOIN stages AS s WHERE events > 0`,
+		// A time's first 16 bits are its bucket in quantilesBFloat16, and GROUP BY counts them faster than that does.
+		// In each grouping set, only its own stage's bucket is not zero.
+		sql: `SELECT [` + forEach(timed, `'%s'`) + `][i] AS stage, events,
+				round(us[1], 1) AS p50_us, round(us[2], 1) AS p90_us, round(us[3], 1) AS p99_us, round(us[4], 1) AS p999_us
+			FROM (SELECT arrayFirstIndex(b -> b > 0, buckets) AS i, sum(n) AS events,
+					quantilesBFloat16Weighted(0.5, 0.9, 0.99, 0.999)(reinterpretAsFloat32(bitShiftLeft(toUInt32(buckets[i]), 16)), n) AS us
+				FROM (SELECT [` + forEach(timed, `%s`) + `] AS buckets, count() AS n
+					FROM (WITH toFloat32(greatest(latency_us, 1)) AS end_to_end_us
+						SELECT ` + forEach(timed, `toUInt16(bitShiftRight(reinterpretAsUInt32(%[1]s_us), 16)) AS %[1]s`) + ` FROM ` + everyEvent + `)
+					GROUP BY GROUPING SETS (` + forEach(timed, `(%s)`) + `))
+				GROUP BY i) WHERE i > 0 ORDER BY i`,
 	},
 	{
 		Name: "search", Help: "Events that match, latest first.",

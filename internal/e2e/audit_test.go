@@ -32,3 +32,23 @@ func TestAuditCommandsFindWhoElseSentAText(t *testing.T) {
 	contains(t, "a table", s.run("audit", "session", "two", "--format", "table"), "│ DECISION", "│ sanitize", "│ pii.email")
 	contains(t, "a bad time", s.refused("audit", "usage", "--since", "yesterday"), "since: use a time")
 }
+
+func TestUsageIsPricedAsItWasAtTheTime(t *testing.T) {
+	s := newSite(t)
+	type usage struct {
+		Read      float64 `json:"tokens_read"`
+		Cost      float64 `json:"cost"`
+		Estimated float64 `json:"estimated_tokens"`
+	}
+	for i, price := range []string{"1000000", "3000000"} {
+		s.configure("tiers:\n  pro: {input_price: " + price + "}\n")
+		a := s.start("a")
+		s.send(`{"session_id":"s","tenant":"` + price + `","tier":"pro","role":"user","content":"Hello"}`)
+		s.expectCounts(i+1, i+1)
+		a.stop()
+	}
+	for tenant, each := range map[string]float64{"1000000": 1, "3000000": 3} {
+		got := decode[usage](t, s.run("audit", "usage", "--tenant", tenant))
+		equal(t, "usage at "+tenant, got, usage{Read: max(got.Read, 1), Cost: got.Read * each})
+	}
+}

@@ -18,21 +18,23 @@ const (
 )
 
 // gather returns one fetch at low traffic. While fetches come back large, it adds more.
-func gather(ctx context.Context, client *kgo.Client) (batch [][]byte, err error) {
+func gather(ctx context.Context, client *kgo.Client) (batch [][]byte, oldest time.Time, err error) {
 	var first time.Time
 	for size := 0; ; {
 		fetches, before := client.PollFetches(ctx), size
-		for record := range fetches.RecordsAll() {
-			batch, size = append(batch, record.Value), size+len(record.Value)
-		}
 		if before == 0 {
-			first = time.Now()
+			first, oldest = time.Now(), time.Now()
+		}
+		for record := range fetches.RecordsAll() {
+			if batch, size = append(batch, record.Value), size+len(record.Value); record.Timestamp.Before(oldest) {
+				oldest = record.Timestamp
+			}
 		}
 		if err := fetches.Err(); err != nil && (ctx.Err() == nil || size == 0) {
-			return nil, err
+			return nil, oldest, err
 		}
 		if size-before < auditFetch/4 || size >= auditBatch || time.Since(first) >= auditDelay {
-			return batch, nil
+			return batch, oldest, nil
 		}
 	}
 }
@@ -55,15 +57,8 @@ func FollowAudit(ctx context.Context, o Options, instanceID string, load func(ct
 		oldest := time.Now()
 		for batch, loaded := [][]byte(nil), false; ; loaded = true {
 			if loaded { // the first load has no values, and lets the loader create its tables
-				fetches := client.PollFetches(ctx)
-				if batch, err = values(fetches); err != nil {
+				if batch, oldest, err = gather(ctx, client); err != nil {
 					return err
-				}
-				oldest = time.Now()
-				for r := range fetches.RecordsAll() {
-					if r.Timestamp.Before(oldest) {
-						oldest = r.Timestamp
-					}
 				}
 			}
 			// What was fetched is loaded even when ctx ends meanwhile, but is not retried then.

@@ -24,7 +24,7 @@ func demo(ctx context.Context, settings *config.Config) error {
 		return err
 	}
 	defer db.Close()
-	link, err := connect(ctx, settings, false)
+	link, err := connect(ctx, settings)
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -61,7 +59,7 @@ func (s *service) openRoutes(context.Context) {
 	scan.Hash = func(tenant, purpose, text string) string { return s.db.Hasher.Hash(tenant, "scan "+purpose, text) }
 	s.backend.Store(&api.Backend{
 		Restorer: restorer, Guardrail: guardrail, Version: version, Instance: s.InstanceID, Scan: scan,
-		Exchange: s.newExchange(), EventBytes: s.limits.RecordBytes(events), EachReview: s.db.EachReview, Trail: s.trail,
+		Exchange: s.newExchange(), EventBytes: s.limits.RecordBytes(events), EachReview: s.db.EachReview, Trail: s.trail, Hash: s.db.Hasher.Hash,
 		Lag: func(ctx context.Context) ([]int64, error) { return s.publisher.Lag(ctx, s.Kafka.Group, events) },
 		Constraints: func(ctx context.Context, id session.ID) (list []api.Constraint, err error) {
 			stored, err := s.db.Constraints(ctx, id)
@@ -76,17 +74,6 @@ func (s *service) openRoutes(context.Context) {
 				return nil, err
 			}
 			return s.servers().eraseAndVerify(ctx, subject)
-		},
-		InputHashes: func(ctx context.Context, tenant *string, text string) (string, error) {
-			if tenant != nil {
-				return fmt.Sprintf("%x", s.db.Hasher.Hash(*tenant, "input", text)), nil
-			}
-			hashes := []string{fmt.Sprintf("%x", s.db.Hasher.Hash("", "input", text))}
-			err := s.trail.Query(ctx, "SELECT DISTINCT tenant FROM audit_events", func(_ []string, values []any) error {
-				hashes = append(hashes, fmt.Sprintf("%x", s.db.Hasher.Hash(fmt.Sprint(values[0]), "input", text)))
-				return nil
-			})
-			return strings.Join(hashes, ","), err
 		},
 	})
 }

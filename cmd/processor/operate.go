@@ -29,7 +29,7 @@ func (f sessionFlags) control(ctx context.Context, c *cli, kind, members string)
 	if err != nil {
 		return err
 	}
-	link, err := connect(ctx, settings, false)
+	link, err := connect(ctx, settings)
 	if err != nil {
 		return err
 	}

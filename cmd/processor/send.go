@@ -120,7 +120,7 @@ type link struct {
 	topic   string
 }
 
-func connect(ctx context.Context, settings *config.Config, _ bool) (*link, error) {
+func connect(ctx context.Context, settings *config.Config) (*link, error) {
 	publisher, _, err := connectKafka(ctx, settings)
 	if err != nil {
 		return nil, err

@@ -43,25 +43,30 @@ func (b *Backend) serveAudit(w http.ResponseWriter, r *http.Request) error {
 	}
 	if text, given := params["text"]; given {
 		delete(params, "text")
-		if params["hash"], err = b.InputHashes(r.Context(), tenant, text); err != nil {
-			return err
+		if params["hash"], err = b.Trail.InputHashes(r.Context(), b.Hash, audit.Params(params), text); err != nil {
+			return auditError(err)
 		}
 	}
-	var table struct {
+	table := struct {
 		Columns []string         `json:"columns"`
 		Rows    []jsontext.Value `json:"rows"`
-	}
-	err = b.Trail.Ask(r.Context(), question.Name, audit.Params(params), func(columns []string, values []any) error {
+	}{Columns: question.Columns}
+	err = b.Trail.Ask(r.Context(), question.Name, audit.Params(params), func(_ []string, values []any) error {
 		row, err := json.Marshal(values, lenient, jsonFloats)
-		table.Columns, table.Rows = columns, append(table.Rows, row)
+		table.Rows = append(table.Rows, row)
 		return err
 	})
-	if mistake, ok := errors.AsType[*audit.ParamError](err); ok {
-		return invalid(mistake.Error())
-	} else if err != nil {
-		return err
+	if err != nil {
+		return auditError(err)
 	}
 	return answer(w, table)
+}
+
+func auditError(err error) error {
+	if mistake, ok := errors.AsType[*audit.ParamError](err); ok {
+		return invalid(mistake.Error())
+	}
+	return err
 }
 
 // auditParams reads a GET's parameters from its URL, and a POST's from its body, which alone may have a text.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"weir/internal/engine"
@@ -39,6 +40,9 @@ type entry struct {
 	place *list.Element // nil once it is dropped
 	used  time.Time
 	turn  chan struct{} // held while it is refreshed, so that many requests for a long session load it once
+	// begun counts the refreshes that have, and log is as of number fresh.
+	begun atomic.Int64
+	fresh int64
 	log   engine.Log
 	// states are folds of log that no request holds.
 	states            []*pipeline.Session
@@ -63,18 +67,34 @@ var errNoSession = &Error{http.StatusNotFound, "unknown_session", "there is no s
 
 func (c *Cache) open(ctx context.Context, id session.ID) (*view, error) {
 	e := c.entryOf(id)
+	arrived := e.begun.Load()
 	select {
 	case e.turn <- struct{}{}:
 		defer func() { <-e.turn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	log, err := c.refresh(ctx, id, e.log)
+	// A refresh that began after this request came is as good as its own, so a crowd shares one query.
+	if e.fresh <= arrived {
+		if err := c.update(ctx, e); err != nil {
+			return nil, err
+		}
+	}
+	if len(e.log.Rows) == 0 {
+		return nil, errNoSession
+	}
+	return &view{e.id, slices.Clip(e.log.Rows), c, e}, nil
+}
+
+// update refreshes an entry whose turn the caller holds.
+func (c *Cache) update(ctx context.Context, e *entry) error {
+	number := e.begun.Add(1)
+	log, err := c.refresh(ctx, e.id, e.log)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	defer c.charge(e)
 	if err != nil {
-		c.charge(e)
-		return nil, err
+		return err
 	}
 	if !continues(log.Rows, e.log.Rows) {
 		e.log, e.states, e.rowBytes = engine.Log{}, nil, 0
@@ -82,11 +102,8 @@ func (c *Cache) open(ctx context.Context, id session.ID) (*view, error) {
 	for _, row := range log.Rows[len(e.log.Rows):] {
 		e.rowBytes += rowBytes(row)
 	}
-	e.log = log
-	if c.charge(e); len(log.Rows) == 0 {
-		return nil, errNoSession
-	}
-	return &view{e.id, slices.Clip(log.Rows), c, e}, nil
+	e.log, e.fresh = log, number
+	return nil
 }
 
 // continues reports whether rows were read on from earlier, and not afresh.

@@ -134,3 +134,32 @@ func TestOverlappingRequestsEachSeeTheirOwnPrefix(t *testing.T) {
 	}
 	all.Wait()
 }
+
+func TestACrowdSharesARefreshButNeverOneThatBeganBeforeItCame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _ := newShelf(0)
+		s.set("s", "u")
+		slow, queries := make(chan struct{}), 0
+		c := NewCache(1<<20, func(ctx context.Context, id session.ID, log engine.Log) (engine.Log, error) {
+			queries++
+			defer func() { <-slow }()
+			return s.refresh(ctx, id, log)
+		})
+		var all sync.WaitGroup
+		all.Go(func() { _, _ = c.open(t.Context(), session.ID{Session: "s"}) })
+		synctest.Wait()
+		s.set("s") // erased, after the first query has read it
+		for range 20 {
+			all.Go(func() {
+				if _, err := c.open(t.Context(), session.ID{Session: "s"}); !errors.Is(err, errNoSession) {
+					t.Errorf("a request that came after the erasure got %v", err)
+				}
+			})
+		}
+		synctest.Wait()
+		close(slow)
+		if all.Wait(); queries != 2 {
+			t.Errorf("21 requests made %d queries", queries)
+		}
+	})
+}

@@ -88,8 +88,8 @@ type Backend struct {
 	// Erase erases a user or a session. With a nil tenant, it refuses one that only tenants have.
 	Erase func(ctx context.Context, kind, name string, tenant *string) (*Receipt, error)
 	Trail *audit.DB
-	// InputHashes returns a text's, as audit's hash parameter takes them, in one tenant or with nil in all.
-	InputHashes func(ctx context.Context, tenant *string, text string) (string, error)
+	// Hash is the keyed one that gave the audit rows their input_hash.
+	Hash func(tenant, purpose, text string) string
 }
 
 func (b *Backend) serveGuardrail(w http.ResponseWriter, r *http.Request) error {

@@ -109,7 +109,9 @@ func (o Options) guard(all callers, route route) http.Handler {
 		defer func() { done(code, cause) }()
 		if err := o.serve(all, route, w, r); err != nil {
 			refusal := refusalOf(err)
-			if code = refusal.Code; refusal.Status == http.StatusServiceUnavailable && r.Context().Err() == nil {
+			if code = refusal.Code; refusal.Status >= http.StatusInternalServerError && r.Context().Err() != nil {
+				code = "canceled" // by a client that has gone, so no server is at fault
+			} else if refusal.Status == http.StatusServiceUnavailable {
 				cause = err
 			}
 			if late, ok := errors.AsType[lateError](err); !ok {

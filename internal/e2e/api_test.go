@@ -272,7 +272,7 @@ func TestAPIAnswersAuditQuestionsAndReportsLag(t *testing.T) {
 	equal(t, "a search with no tenant", sessions(c.ask("GET /v1/audit/search?tenant=", "")), "in- other")
 	equal(t, "a text in all tenants", sessions(c.ask("POST /v1/audit/hash", encode(object{"text": mail, "limit": 5}))), "in- in-acme")
 	equal(t, "a text in one", sessions(c.ask("POST /v1/audit/hash", encode(object{"text": mail, "tenant": "acme"}))), "in-acme")
-	equal(t, "another text", sessions(c.ask("POST /v1/audit/hash", `{"text":"Goodbye"}`)), "")
+	contains(t, "another text", c.ask("POST /v1/audit/hash", `{"text":"Goodbye"}`).ok(), `"session_id"`, `"rows":[]`)
 	c.ask("GET /v1/audit/secret-question", "").expect("404 unknown_question")
 	for route, body := range map[string]string{
 		"GET /v1/audit/hash?text=secret": "", "GET /v1/audit/search?secret=1": "", "GET /v1/audit/search?since=secret": "", "GET /v1/audit/session": "",

@@ -14,28 +14,30 @@ const (
 	auditPace  = time.Second // how long a fetch waits to fill
 	auditFetch = 1 << 20
 	auditBatch = 12 << 20 // about 70,000 rows
-	auditDelay = 4 * time.Second
+	auditDelay = 3 * time.Second
 )
 
-// gather returns one fetch at low traffic. While fetches come back large, it adds more.
+// gather returns one fetch at low traffic. While large fetches follow each other closely, it adds them up.
 func gather(ctx context.Context, client *kgo.Client) (batch [][]byte, oldest time.Time, err error) {
-	var first time.Time
-	for size := 0; ; {
-		fetches, before := client.PollFetches(ctx), size
-		if before == 0 {
-			first, oldest = time.Now(), time.Now()
+	fetches := client.PollFetches(ctx)
+	first, size := time.Now(), 0
+	for oldest = first; ; {
+		// A wait that merely ended loses nothing, but any other error leaves the batch to be fetched again.
+		if err := fetches.Err(); err != nil && (size == 0 || !errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil) {
+			return nil, oldest, err
 		}
+		before := size
 		for record := range fetches.RecordsAll() {
 			if batch, size = append(batch, record.Value), size+len(record.Value); record.Timestamp.Before(oldest) {
 				oldest = record.Timestamp
 			}
 		}
-		if err := fetches.Err(); err != nil && (ctx.Err() == nil || size == 0) {
-			return nil, oldest, err
-		}
 		if size-before < auditFetch/4 || size >= auditBatch || time.Since(first) >= auditDelay {
 			return batch, oldest, nil
 		}
+		soon, cancel := context.WithTimeout(ctx, auditPace)
+		fetches = client.PollFetches(soon)
+		cancel()
 	}
 }
 

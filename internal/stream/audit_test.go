@@ -38,6 +38,9 @@ func TestAnAuditBacklogIsLoadedWholeInLargeBoundedBatches(t *testing.T) {
 	}
 	next, largest := uint32(0), 0
 	FollowAudit(ctx, o, "a", func(_ context.Context, batch [][]byte, _ time.Time) error {
+		if ctx.Err() != nil {
+			t.Error("the end of the backlog waited for more to come")
+		}
 		for _, value := range batch {
 			if got := binary.BigEndian.Uint32(value); got != next {
 				t.Errorf("value %d came in the place of %d", got, next)

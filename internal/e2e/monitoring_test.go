@@ -105,7 +105,7 @@ func TestAlertsAndDashboardNameOnlyWhatAnInstanceExports(t *testing.T) {
 		equal(t, "unknown names in "+query[0], strings.Join(unknownNames(scrape, query[0], query[1]), " "), "")
 	}
 	for _, match := range regexp.MustCompile(`(?m)^# TYPE (weir_\w+)`).FindAllStringSubmatch(scrape, -1) {
-		contains(t, "the manual", shippedFile(t, "docs/operations.md"), "`"+match[1]+"`")
+		equal(t, "whether docs/operations.md lists "+match[1], strings.Contains(shippedFile(t, "docs/operations.md"), "`"+match[1]+"`"), true)
 	}
 }
 

@@ -1,8 +1,6 @@
 package nn
 
-import (
-	"math"
-)
+import "math"
 
 // A Frozen is a trained Net in 16-bit integers. That doubles the multiplications in an instruction, and gives the
 // same bits on every processor. It is safe for concurrent use.

@@ -57,7 +57,7 @@ func TestLinks(t *testing.T) {
 		`![x](https\://a&#46;example)`:                          {`![x](https\://a&#46;example) a.example!`},
 		"[![x](http://a.example)](http://b.example)":            {"[![x](http://a.example)](http://b.example) b.example", "![x](http://a.example) a.example!"},
 		"![x][Ref]\n\n[ref]: https://a.example/p":               {"![x][Ref] a.example!", "[ref]: https://a.example/p a.example!"},
-		"![a [b] c][r]\n[r]: //a.example":                       {"![a [b] c][r] a.example!", "[r]: //a.example a.example"},
+		"![a [b] c][r]\n[r]: //a.example":                       {"![a [b] c][r] a.example!", "[r]: //a.example a.example!"},
 		"[r][] and\n> [r]: https://a.example":                   {"[r][] a.example", "[r]: https://a.example a.example"},
 		`<IMG alt=">" SRC=https://a.example/p>`:                 {`<IMG alt=">" SRC=https://a.example/p> a.example!`},
 		`<img/src="https:\\a.example\@b.example">`:              {`<img/src="https:\\a.example\@b.example"> a.example!`},

@@ -133,8 +133,12 @@ func plan(seed uint64, n int, only []string) (faults []fault) {
 	return faults
 }
 
-// faultTimeout outlasts any pile of faults on a busy machine.
-const faultTimeout = 5 * time.Minute
+const (
+	// faultTimeout outlasts any pile of faults on a busy machine.
+	faultTimeout = 5 * time.Minute
+	// patience is how long the system may make no progress while nothing hurts it.
+	patience = 90 * time.Second
+)
 
 // strikeAll carries out the plan. A fault that cannot fire, or that the system does not get over, ends the run.
 func (s *suite) strikeAll(ctx context.Context) {
@@ -187,7 +191,7 @@ func (s *suite) strike(ctx context.Context, f fault) {
 
 // calm waits until every seat has its partitions, and records flow.
 func (s *suite) calm(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, faultTimeout)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if err := s.resumed(ctx); err != nil {
 		return err
@@ -202,7 +206,8 @@ func (s *suite) calm(ctx context.Context) error {
 			}
 			owned += len(assigned.Topics[0].Partitions)
 		}
-		if err == nil && (group.State != "Stable" || len(group.Members) != len(s.seats) || owned != s.feed.partitions) {
+		// After a recreation, members may keep partitions that are gone.
+		if err == nil && (group.State != "Stable" || len(group.Members) != len(s.seats) || owned < s.feed.partitions) {
 			return fmt.Errorf("it is %s, and %d members have %d partitions", group.State, len(group.Members), owned)
 		}
 		return err

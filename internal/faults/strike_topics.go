@@ -79,19 +79,19 @@ func (s *suite) rewindGroup(ctx context.Context, f fault, group, topic string, m
 
 // recreateTopic deletes the input topic under running instances and open sessions, so that offsets come again with
 // other events. It is drained first, since deleting a topic loses what is unread.
-func (s *suite) recreateTopic(ctx context.Context, _ fault) error {
+func (s *suite) recreateTopic(ctx context.Context, f fault) error {
 	s.feed.Lock()
 	defer s.feed.Unlock()
-	topic := names.Topics.Events
+	topic, partitions := names.Topics.Events, names.Partitions+f.random.IntN(3)
 	if err := s.feed.producer.Flush(ctx); err != nil {
 		return err
-	} else if err := errors.Join(drain(ctx, "events", s.patience, s.backlog), s.readBack(ctx)); err != nil {
+	} else if err := errors.Join(drain(ctx, "events", patience, s.backlog), s.readBack(ctx)); err != nil {
 		return err
 	} else if _, err := s.admin.DeleteTopic(ctx, topic); err != nil {
 		return err
 	}
 	err := await(ctx, "a new "+topic, func() error {
-		_, err := s.admin.CreateTopic(ctx, int32(names.Partitions), 1, map[string]*string{"message.timestamp.type": new("LogAppendTime")}, topic)
+		_, err := s.admin.CreateTopic(ctx, int32(partitions), 1, map[string]*string{"message.timestamp.type": new("LogAppendTime")}, topic)
 		return err
 	})
 	if err != nil {
@@ -99,7 +99,7 @@ func (s *suite) recreateTopic(ctx context.Context, _ fault) error {
 	}
 	// The broker answers for the old topic until it has applied both changes.
 	for old := len(s.topics); len(s.topics) == old && err == nil; {
-		err = errors.Join(sleep(ctx, 100*time.Millisecond), s.connect(ctx, names.Partitions))
+		err = errors.Join(sleep(ctx, 100*time.Millisecond), s.connect(ctx, partitions))
 	}
 	return err
 }

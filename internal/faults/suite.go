@@ -54,8 +54,6 @@ type suite struct {
 	verdict
 	// abort ends the run without a verdict.
 	abort func(error)
-	// patience is how long the system may make no progress while nothing hurts it.
-	patience time.Duration
 
 	binary  string
 	env     []string
@@ -83,7 +81,7 @@ type suite struct {
 func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	s := &suite{Options: options, abort: abort, patience: 2 * time.Minute}
+	s := &suite{Options: options, abort: abort}
 	if s.Workspace, err = rig.NewWorkspace(ctx, "faults"); err != nil {
 		return err
 	}
@@ -101,7 +99,7 @@ func Run(ctx context.Context, options Options, out io.Writer) (err error) {
 		if err != nil {
 			return err
 		}
-		if flags, s.patience = append(flags, "-overlay", overlay), 10*time.Second; s.Only == nil {
+		if flags = append(flags, "-overlay", overlay); s.Only == nil {
 			s.Only = sabotage.faults
 		}
 	}
@@ -287,16 +285,20 @@ func (s *suite) play(ctx context.Context) error {
 	sampling.Wait()
 
 	rig.Progress("draining")
+	wait := patience
+	if s.Sabotage != "" { // which may leave a batch that fails for ever
+		wait = 5 * time.Second
+	}
 	// A system that is stuck has broken a promise, and the checker may be able to say why.
-	stuck := drain(ctx, "events", s.patience, s.backlog)
+	stuck := drain(ctx, "events", wait, s.backlog)
 	if stuck == nil {
-		stuck = errors.Join(drain(ctx, "records", s.patience, s.unreceived), drain(ctx, "audit values", s.patience, s.unloaded),
-			drain(ctx, "duties of erasures", s.patience, s.db.erasuresLeft))
+		stuck = errors.Join(drain(ctx, "records", wait, s.unreceived), drain(ctx, "audit values", wait, s.unloaded),
+			drain(ctx, "duties of erasures", wait, s.db.erasuresLeft))
 	}
 	if stuck != nil {
 		s.fail(behaves, "%v", stuck)
 	}
 	stopping, cancel := context.WithTimeout(ctx, faultTimeout)
 	defer cancel()
-	return errors.Join(s.stopAll(stopping), drain(ctx, "records", time.Minute, s.unreceived), s.readBack(ctx))
+	return errors.Join(s.stopAll(stopping), drain(ctx, "records", patience, s.unreceived), s.readBack(ctx))
 }

@@ -29,12 +29,15 @@ func (s *Store) EachReview(ctx context.Context, tenant *string, sessionID string
 			return wrap("list reviews", err)
 		}
 		var done []Duty
-		for i := 0; i < len(duties) && more; i++ {
-			d, settled := duties[i], false
-			if settled, more, err = visit(session.ID{Tenant: d.Tenant, Session: d.SessionID}, d.Name, d.Seq); err != nil {
+		for _, d := range duties {
+			settled, wanted, err := visit(session.ID{Tenant: d.Tenant, Session: d.SessionID}, d.Name, d.Seq)
+			if err != nil {
 				return err
 			} else if settled {
 				done = append(done, d)
+			}
+			if more = wanted; !more {
+				break
 			}
 		}
 		if more = more && len(duties) == page; done != nil {

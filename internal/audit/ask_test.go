@@ -146,10 +146,8 @@ func TestEveryParameterOfEveryQuestionNarrowsIt(t *testing.T) {
 		}
 		for _, name := range q.Params {
 			value, want := cmp.Or(none[name], "' OR 1 OR '' = '"), 0
-			if name == "limit" {
-				value, want = "1", 1
-			} else if name == "step" {
-				value, want = "1d", 1
+			if one, ok := (Params{"limit": "1", "step": "1d"})[name]; ok {
+				value, want = one, 1
 			}
 			if rows := ask(t, db, q.Name, wide(q, Params{name: value})); len(rows) != want {
 				t.Errorf("%s with %s=%s has %d rows, want %d", q.Name, name, value, len(rows), want)

@@ -69,8 +69,12 @@ func openTab(t *testing.T, browser context.Context, origin string) *tab {
 	t.Cleanup(func() {
 		defer closeTab()
 		if t.Failed() {
-			t.Logf("the page reads:\n%.3000s", b.text("body"))
+			t.Logf("the browser reports:\n%s\nthe page reads:\n%.3000s", &b.faults, b.text("body"))
 			b.screenshot("failed")
+			return
+		}
+		for _, part := range b.expected { // which also shows that the log is heard
+			eventually(t, "the browser to report "+part, func() bool { return strings.Contains(b.faults.String(), part) })
 		}
 		contains(t, "the requests", b.requests.String(), origin+"/console/main.js")
 		for fault := range strings.Lines(b.faults.String()) {

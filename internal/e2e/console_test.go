@@ -219,6 +219,7 @@ func (c *consoleSite) testTimeline(t *testing.T) {
 	b.press("jjjj")
 	b.see(".panel", "User #5", "手机号", "The context in this event's record")
 	b.eval("scrollTo(0, 0)")
+	b.click("h1", "trip-4821") // takes the pointer off the list
 	b.screenshot("event")
 	b.click(".panel button", "JSON")
 	equal(t, "what the model saw", b.eval(`document.querySelector(".panel pre").textContent`), string(c.in(t).records("trip-4821", 7)[4].Context))

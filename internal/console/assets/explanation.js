@@ -13,10 +13,10 @@ function finding({ kind, type, rule, meaning, score, path, start, end, shadow, c
     h("p", sentence(meaning)),
     facts({
       Type: !became?.includes(type) && type,
-      Matched: match,
       Became: became === "" ? "deleted" : became,
       "Context word": cue,
       "Span as sent": end > start && `${path} ${start}–${end}`,
+      Matched: match,
     }));
 }
 

@@ -6,7 +6,7 @@ import { link, sessionLink } from "./route.js";
 import { badge } from "./widgets.js";
 
 const titles = { session_id: "Session", user_id: "User", rule_hits: "Rules", shadow_hits: "Shadow rules", input_hash: "Input", latency_us: "Latency", call_decision: "Decision" };
-const title = (column) => titles[column] ?? words(column).replace(/ us$/, " (µs)").replace(/^P999/, "P99.9");
+const title = (column) => titles[column] ?? words(column).replace(/ us$/, " (µs)").replace(/ id$/, " ID").replace(/^P999/, "P99.9");
 
 const time = (value) => h("time", { datetime: value, title: value }, moment(value));
 const user = (id, row) => h("a", { href: link("audit", { user: id, tenant: row.tenant }) }, quoted(id));

@@ -53,7 +53,7 @@ func cloudEvent(outer jsontree.Node) (root, id jsontree.Node, err *Error) {
 		}
 		root, err = object(plain)
 	}
-	if id = outer.Get("id"); !validID(id.Text()) {
+	if id = outer.Get("id"); !ValidID(id.Text()) {
 		id = jsontree.Node{}
 	}
 	return root, id, err

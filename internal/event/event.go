@@ -67,7 +67,7 @@ func Parse(key, value []byte, maxBytes int) (Event, *Error) {
 	if id.Set() && e.EventID == "" {
 		e.EventID = id.Text()
 	}
-	if e.SessionID == "" && validID(string(key)) {
+	if e.SessionID == "" && ValidID(string(key)) {
 		e.SessionID = string(key)
 	}
 	switch {
@@ -147,13 +147,14 @@ func readID(n jsontree.Node) (string, *Error) {
 		if whole, fraction, ok := strings.Cut(id, "."); ok && strings.Trim(fraction, "0") == "" {
 			id = whole // 42.0, from a data frame, is session 42
 		}
-	} else if n.Set() && (kind != jsontree.String || !validID(id)) {
+	} else if n.Set() && (kind != jsontree.String || !ValidID(id)) {
 		return "", Errorf("invalid_field", "%s must be a number or a string of at most %d bytes with no control characters", n.Key(), maxIDBytes)
 	}
 	return id[:min(len(id), maxIDBytes)], nil
 }
 
-func validID(id string) bool {
+// ValidID reports whether an event may have a text as one of its IDs.
+func ValidID(id string) bool {
 	return len(id) <= maxIDBytes && !strings.ContainsFunc(id, func(r rune) bool { return unicode.IsControl(r) || r == unicode.ReplacementChar })
 }
 

@@ -71,7 +71,9 @@ func readLine(in *bufio.Reader) (line []byte, err error) {
 	}
 }
 
-// expand returns the events of a conversation, or the line itself when it is not one.
+// Expand returns the events of a conversation, which may be indented, or the value itself when it is not one.
+func Expand(value []byte) [][]byte { return expand(value, 1) }
+
 func expand(line []byte, number int) [][]byte {
 	if !bytes.Contains(line, []byte(`"messages"`)) {
 		return [][]byte{line}

@@ -148,7 +148,7 @@ func (m *Message) call(id, name, input jsontree.Node, want jsontree.Kind) {
 	switch {
 	case m.Role != Assistant:
 		m.fail("only an assistant message can call a tool")
-	case id.Kind() != jsontree.String || call.ID == "" || !validID(call.ID) || call.Name == "" || !validID(call.Name):
+	case id.Kind() != jsontree.String || call.ID == "" || !ValidID(call.ID) || call.Name == "" || !ValidID(call.Name):
 		m.fail("a tool call needs an ID and a name, each a string of at most 256 bytes")
 	case input.Kind() != want:
 		m.fail("a tool call's arguments must be a string, or in a tool_use block its input an object")

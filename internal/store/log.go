@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -72,14 +71,7 @@ func (s *Store) Load(ctx context.Context, ids []session.ID) ([]engine.Log, error
 			}
 			h.userID, key = userID, keys.NewKey(h.secret)
 		}
-		plain, err := key.Open(payload, label(h.key, first))
-		if err != nil || int(first) != len(log.Rows)+1 || len(plain) == 0 || plain[0] != formatVersion {
-			return fmt.Errorf("session %x, row %d: %w", h.key, len(log.Rows)+1, wire.ErrCorrupt)
-		}
-		for rest := string(plain[1:]); rest != "" && err == nil; {
-			log.Rows = append(log.Rows, new(session.Row))
-			rest, err = wire.Read(rest, log.Rows[len(log.Rows)-1])
-		}
+		log.Rows, err = openChunk(log.Rows, key, h.key, first, payload)
 		return err
 	})
 	return logs, wrap("load sessions", err)

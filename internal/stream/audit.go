@@ -56,6 +56,7 @@ func FollowAudit(ctx context.Context, o Options, instanceID string, load func(ct
 			return err
 		}
 		defer client.Close()
+		defer keepAssigned(client, group, o.Topics.Audit, log)()
 		oldest := time.Now()
 		for batch, loaded := [][]byte(nil), false; ; loaded = true {
 			if loaded { // the first load has no values, and lets the loader create its tables

@@ -116,6 +116,7 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 		return err
 	}
 	defer m.session.Close()
+	defer keepAssigned(m.session.Client(), p.Group, p.Topics.Events, p.Log)()
 	// This aborts whatever a predecessor left open, which would otherwise stall readers until it timed out.
 	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()

@@ -47,7 +47,7 @@ var kinds = []*kind{
 	{name: "stop", strike: (*suite).freeze, steps: steps, everyStep: true, needs: victim, seconds: 5},
 	{name: "join", strike: (*suite).join, needs: "spare seat", seconds: 1},
 	{name: "leave", strike: (*suite).leave, steps: steps, needs: victim, seconds: 1},
-	{name: "same-id-twice", strike: (*suite).twin, steps: steps, needs: victim, seconds: 1},
+	{name: "same-id-twice", strike: (*suite).twin, steps: steps, alone: true, seconds: 3},
 	{name: "wrong-key", strike: (*suite).wrongKey, seconds: 1},
 	{name: "crash-broker", strike: (*suite).crashBroker, steps: steps[:6], needs: broker, seconds: 12},
 	{name: "crash-postgres", strike: crash(devstack.Postgres), steps: steps[:4], needs: postgres, seconds: 2},

@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [llm, install]
+  build-tags: [llm, install, tools]
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nolintlint, unconvert, wastedassign]

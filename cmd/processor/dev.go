@@ -91,7 +91,11 @@ func (d *devCommand) welcome(ctx context.Context, stack *devstack.Stack, setting
 	} else if strings.ContainsRune(os.Args[0], filepath.Separator) {
 		self = os.Args[0]
 	}
-	fmt.Printf("\nWeir is ready: Kafka at %s, HTTP at %s. Ctrl-C stops it and keeps the data.\nIn another terminal, try:\n\n", stack.Brokers, stack.HTTPAddr)
+	fmt.Printf("\nWeir is ready: Kafka at %s, HTTP at %s. Ctrl-C stops it and keeps the data.\n", stack.Brokers, stack.HTTPAddr)
+	if !d.StoresOnly {
+		fmt.Printf("The console is at http://%s/. Sign in with WEIR_API_TOKEN from %s.\n", stack.HTTPAddr, stack.EnvFile())
+	}
+	fmt.Print("In another terminal, try:\n\n")
 	if d.Dir != "" {
 		fmt.Printf("  export WEIR_DEV_DIR='%s'\n", strings.ReplaceAll(d.Dir, "'", `'\''`))
 	}

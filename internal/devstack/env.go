@@ -31,8 +31,11 @@ func (s *Stack) WriteEnv() error {
 	if s.closed {
 		return errClosed
 	}
-	return writePrivate(filepath.Join(s.dir, envFile), []byte(strings.Join(s.Env(), "\n")+"\n"))
+	return writePrivate(s.EnvFile(), []byte(strings.Join(s.Env(), "\n")+"\n"))
 }
+
+// EnvFile returns the path that WriteEnv writes.
+func (s *Stack) EnvFile() string { return filepath.Join(s.dir, envFile) }
 
 // ReadEnv returns the variables of the stack that is running in dir. A file left
 // by a killed stack is refused, since its ports may be someone else's by now.

@@ -39,7 +39,7 @@ type Pipeline struct {
 }
 
 // revision is raised when the built-in rules or models change, so that a policy version names one behaviour.
-const revision = "1"
+const revision = "2"
 
 // New checks a policy. Its error lists every mistake.
 func New(options Options) (*Pipeline, error) {

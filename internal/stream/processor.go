@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 	"go.uber.org/zap"
 
 	"weir/internal/engine"
@@ -117,6 +118,11 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 	}
 	defer m.session.Close()
 	defer keepAssigned(m.session.Client(), p.Group, p.Topics.Events, p.Log)()
+	defer func() {
+		if err != nil && ctx.Err() == nil && m.superseded(ctx, err) {
+			err = kerr.FencedInstanceID
+		}
+	}()
 	// This aborts whatever a predecessor left open, which would otherwise stall readers until it timed out.
 	attempt, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
@@ -141,6 +147,26 @@ func (p *Processor) consume(ctx context.Context, backoff *Backoff) (err error) {
 		}
 	}
 	return nil
+}
+
+// superseded reports whether another process has taken this instance ID. It must be asked before a new client
+// joins, since that would fence the successor. A successor takes the transactions first, and joins a moment later.
+func (m *member) superseded(ctx context.Context, cause error) bool {
+	const moment = 2 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, moment)
+	defer cancel()
+	request := kmsg.HeartbeatRequest{Group: m.Group, InstanceID: &m.InstanceID}
+	request.MemberID, request.Generation = m.session.Client().GroupMetadata()
+	taken := errors.Is(cause, kerr.ProducerFenced) || errors.Is(cause, kerr.InvalidProducerEpoch) || errors.Is(cause, kerr.InvalidTxnState)
+	for backoff := new(Backoff); request.MemberID != ""; backoff.Wait(ctx) {
+		response, err := request.RequestWith(ctx, m.session.Client())
+		if err != nil || response.ErrorCode == kerr.UnknownMemberID.Code {
+			break
+		} else if fenced := response.ErrorCode == kerr.FencedInstanceID.Code; fenced || !taken {
+			return fenced
+		}
+	}
+	return false
 }
 
 // release forgets what was true only of partitions that are now another's.

@@ -138,8 +138,8 @@ func (s *suite) mixPartitioners(ctx context.Context, f fault) error {
 func (s *suite) erase(ctx context.Context, _ fault) error {
 	var c *conversation
 	err := await(ctx, "a session to erase", func() error {
-		s.ledger.Lock()
-		defer s.ledger.Unlock()
+		s.Lock()
+		defer s.Unlock()
 		for _, c = range slices.Backward(s.conversations) {
 			if fateOf(c.n) == erasable && c.erasure == nil && c.inputs[0].Offset >= 0 {
 				c.beginErasure()

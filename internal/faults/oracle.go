@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -65,7 +66,7 @@ func (k *checker) model(c *conversation, order []*input, stored []*session.Row) 
 		if parsed.Err == nil {
 			m.rows = append(m.rows, encode(row))
 		}
-		turn.outcome, turn.digest = outcome{pipeline.EventID(row), string(row.Decision), row.Seq}, render(s, row)
+		turn.outcome, turn.digest = outcome{strings.Clone(pipeline.EventID(row)), string(row.Decision), row.Seq}, render(s, row)
 		if turn.applied, turn.erases = row.Applied(), events[in.turn].erases; c.erasure != nil {
 			blank := &pipeline.Session{ID: m.ID}
 			if turn.afterErasure = []uint64{render(blank, p.Erased(parse()))}; turn.erases { // which even an erased session takes

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -80,7 +81,7 @@ func (s *suite) restore(ctx context.Context, fresh map[*conversation][]string) {
 		s.locked(func() {
 			for _, name := range fresh[c] {
 				if value := vault.ByPlaceholder(name); value != nil {
-					c.restored[name] = value.Text
+					c.restored[name] = strings.Clone(value.Text) // or it would pin the whole stored row
 					select {
 					case s.reader.samples <- sample{c, name, value.Text}:
 					default:

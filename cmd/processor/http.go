@@ -14,6 +14,7 @@ import (
 	"weir/internal/api"
 	"weir/internal/config"
 	"weir/internal/console"
+	"weir/internal/engine"
 	"weir/internal/session"
 	"weir/internal/store"
 	"weir/internal/stream"
@@ -49,17 +50,20 @@ func (s *service) newServer() *http.Server {
 func (s *service) servers() servers { return servers{s.Config, s.db, s.trail, s.publisher} }
 
 // openRoutes is called once Kafka and Postgres have answered.
-func (s *service) openRoutes(context.Context) {
+func (s *service) openRoutes(ctx context.Context) {
 	restorer, events := newRestorer(s.Config, s.db, s.publisher), s.Kafka.Topics.Events
 	restorer.Policy = s.policy.Load
-	guardrail := s.newGuardrail(restorer)
+	screening := engine.Options{
+		Hash: s.db.Hasher.Hash, Advisor: advisor(s.Config),
+		AdvisorFailed: func(err error) { s.log.Warn("the LLM gave no answer", zap.Error(err)) },
+	}
 	scan := inMemory(s.Config)
-	scan.Advisor, scan.AdvisorFailed = guardrail.Engine.Advisor, guardrail.Engine.AdvisorFailed
+	scan.Advisor, scan.AdvisorFailed = screening.Advisor, screening.AdvisorFailed
 	// With the stream's own hashes, whoever may scan could look up the values that the hash action hides.
 	scan.Hash = func(tenant, purpose, text string) string { return s.db.Hasher.Hash(tenant, "scan "+purpose, text) }
 	s.backend.Store(&api.Backend{
-		Restorer: restorer, Guardrail: guardrail, Version: version, Instance: s.InstanceID, Scan: scan,
-		Exchange: s.newExchange(), EventBytes: s.limits.RecordBytes(events), EachReview: s.db.EachReview, Trail: s.trail, Hash: s.db.Hasher.Hash,
+		Restorer: restorer, Guardrail: &api.Guardrail{Restorer: restorer, Engine: screening}, Version: version, Instance: s.InstanceID, Scan: scan,
+		Exchange: s.newExchange(ctx), EventBytes: s.limits.RecordBytes(events), EachReview: s.db.EachReview, Trail: s.trail, Hash: s.db.Hasher.Hash,
 		Lag: func(ctx context.Context) ([]int64, error) { return s.publisher.Lag(ctx, s.Kafka.Group, events) },
 		Constraints: func(ctx context.Context, id session.ID) (list []api.Constraint, err error) {
 			stored, err := s.db.Constraints(ctx, id)
@@ -78,8 +82,8 @@ func (s *service) openRoutes(context.Context) {
 	})
 }
 
-func (s *service) newExchange() func(context.Context, api.Event) ([]byte, error) {
-	exchange := stream.NewExchange(s.Kafka.Options, s.publisher)
+func (s *service) newExchange(ctx context.Context) func(context.Context, api.Event) ([]byte, error) {
+	exchange := stream.NewExchange(ctx, s.Kafka.Options, s.publisher)
 	return func(ctx context.Context, e api.Event) ([]byte, error) {
 		m := stream.Message{
 			Topic: s.Kafka.Topics.Events, Partition: stream.ByKey, Value: e.Value,

@@ -125,7 +125,7 @@ func connect(ctx context.Context, settings *config.Config) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &link{publisher, stream.NewExchange(settings.Kafka.Options, publisher), settings.Kafka.Topics.Events}, nil
+	return &link{publisher, stream.NewExchange(ctx, settings.Kafka.Options, publisher), settings.Kafka.Topics.Events}, nil
 }
 
 // exchange publishes an event of Weir's own, given the JSON members that follow its IDs, and waits for its record.

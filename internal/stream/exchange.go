@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -18,9 +17,10 @@ import (
 const (
 	// readerIdle is how long a partition is read after its last waiter has gone.
 	readerIdle = 5 * time.Second
-	// countAge is how old a count of partitions may be, and countMemory how long an older one is still heeded: a
-	// processor takes up to 30 s to hear of added partitions.
-	countAge, countMemory = 2 * time.Second, time.Minute
+	// countAge is how old a count of partitions may be.
+	countAge = 2 * time.Second
+	// countSpread is how long a new count takes to reach every processor, with room to spare: each asks every 30 s.
+	countSpread = 45 * time.Second
 )
 
 // ErrUnanswered reports an event that may have been published, and whose record did not come in time.
@@ -34,7 +34,7 @@ type Exchange struct {
 
 	mu      sync.Mutex
 	readers map[int32]*reader
-	counts  map[int]time.Time // when each number of partitions was last seen
+	counts  map[int]time.Time // when each number of partitions was first seen
 }
 
 // A reader follows one partition for all who wait on it. Each has its own client, since a partition that is added
@@ -47,8 +47,10 @@ type reader struct {
 }
 
 // NewExchange returns one that reads nothing yet.
-func NewExchange(o Options, publisher *Publisher) *Exchange {
-	return &Exchange{options: o, publisher: publisher, readers: map[int32]*reader{}, counts: map[int]time.Time{}}
+func NewExchange(ctx context.Context, o Options, publisher *Publisher) *Exchange {
+	x := &Exchange{options: o, publisher: publisher, readers: map[int32]*reader{}, counts: map[int]time.Time{}}
+	go func() { _, _, _ = x.partitionCounts(ctx) }() // starts the count's clock; after a failure, the first Ask does
+	return x
 }
 
 // Ask publishes an event, whose key must be its session's ID if it has one, and returns its record.
@@ -86,29 +88,45 @@ func (x *Exchange) Ask(ctx context.Context, m Message) ([]byte, error) {
 	}
 }
 
-// partitionsOf returns where the record with a key may be written. One with no key may go anywhere.
-func (x *Exchange) partitionsOf(ctx context.Context, key []byte) (partitions []int32, err error) {
+// partitionCounts returns the range of partition counts that a processor may be using. One may still have any count
+// since the last that is old enough to have reached them all.
+func (x *Exchange) partitionCounts(ctx context.Context) (least, most int, err error) {
 	request := kmsg.NewPtrMetadataRequest()
 	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &x.options.Topics.Context}}
 	metadata, err := x.publisher.client.RequestCachedMetadata(ctx, request, countAge)
 	if err != nil {
-		return nil, err
+		return 0, 0, err
 	} else if len(metadata.Topics) != 1 || len(metadata.Topics[0].Partitions) == 0 {
-		return nil, kerr.UnknownTopicOrPartition
+		return 0, 0, kerr.UnknownTopicOrPartition
 	}
-	count := len(metadata.Topics[0].Partitions)
-	if len(key) == 0 {
-		for partition := range int32(count) {
-			partitions = append(partitions, partition)
-		}
-		return partitions, nil
-	}
+	least, most = 1, len(metadata.Topics[0].Partitions)
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.counts[count] = time.Now()
-	maps.DeleteFunc(x.counts, func(n int, seen time.Time) bool { return n > count || time.Since(seen) > countMemory })
-	for n := range x.counts {
-		partitions = append(partitions, int32(partitioner(x.options.Topics.Context)(&kgo.Record{Key: key, Partition: ByKey}, n)))
+	if x.counts[most].IsZero() {
+		x.counts[most] = time.Now()
+	}
+	for n, seen := range x.counts {
+		if n > most { // the topic was recreated
+			delete(x.counts, n)
+		} else if time.Since(seen) > countSpread {
+			least = max(least, n)
+		}
+	}
+	return least, most, nil
+}
+
+// partitionsOf returns where the record with a key may be written. One with no key may go anywhere.
+func (x *Exchange) partitionsOf(ctx context.Context, key []byte) (partitions []int32, err error) {
+	least, most, err := x.partitionCounts(ctx)
+	if err != nil || len(key) == 0 {
+		for partition := range int32(most) {
+			partitions = append(partitions, partition)
+		}
+		return partitions, err
+	}
+	choose := partitioner(x.options.Topics.Context)
+	for n := least; n <= most; n++ {
+		partitions = append(partitions, int32(choose(&kgo.Record{Key: key, Partition: ByKey}, n)))
 	}
 	slices.Sort(partitions)
 	return slices.Compact(partitions), nil

@@ -42,7 +42,7 @@ func TestExchangeReadsOnlyAwaitedPartitionsFollowsAddedOnesAndStopsWhenIdle(t *t
 			}
 		}
 	}()
-	x := NewExchange(o, publisher)
+	x := NewExchange(ctx, o, publisher)
 	ask := func(key string) {
 		t.Helper()
 		record, err := x.Ask(ctx, Message{Topic: o.Topics.Events, Partition: ByKey, Key: []byte(key), Value: []byte("for " + key)})
@@ -55,6 +55,11 @@ func TestExchangeReadsOnlyAwaitedPartitionsFollowsAddedOnesAndStopsWhenIdle(t *t
 		defer x.mu.Unlock()
 		return len(x.readers), len(x.counts)
 	}
+	_, _, err = x.partitionCounts(ctx)
+	must(err)
+	x.mu.Lock()
+	x.counts[4] = time.Now().Add(-time.Hour) // it has been idle since
+	x.mu.Unlock()
 	ask("s")
 	ask("s")
 	if readers, _ := size(); readers != 1 {
@@ -69,9 +74,13 @@ func TestExchangeReadsOnlyAwaitedPartitionsFollowsAddedOnesAndStopsWhenIdle(t *t
 		ask("s")
 		_, counts = size()
 	}
-	for n := range 10 {
-		ask(fmt.Sprint("s-", n))
+	for range 2 {
+		for n := range 10 {
+			ask(fmt.Sprint("s-", n))
+		}
+		x = NewExchange(ctx, o, publisher) // an instance that never saw the old count
 	}
+	ask("s")
 
 	brief, cancelBrief := context.WithTimeout(ctx, 500*time.Millisecond)
 	defer cancelBrief()

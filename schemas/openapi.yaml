@@ -365,7 +365,7 @@ paths:
                 litellm_version: {type: string, nullable: true}
                 texts: {type: array, nullable: true, maxItems: 4096, items: {type: string}}
                 structured_messages: {type: array, nullable: true, maxItems: 4096, items: {type: object}}
-                tool_calls: {type: array, nullable: true, items: {type: object}}
+                tool_calls: {type: array, nullable: true, maxItems: 4096, items: {type: object}}
                 request_data: {type: object, nullable: true}
                 additional_provider_specific_params:
                   type: object

@@ -2,9 +2,7 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,7 +13,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"weir/internal/event"
-	"weir/internal/jsontree"
 	"weir/internal/session"
 )
 
@@ -33,17 +30,6 @@ type Event struct {
 // ErrUnanswered is for Exchange to return when an event may have been published, and its record did not come.
 var ErrUnanswered = &Error{http.StatusGatewayTimeout, "timeout",
 	"no record came in time (api.timeout); the event may still be processed, and it is safe to retry with the same event_id"}
-
-// rightFor returns the right that an event needs. A control that is not named here is an operator's.
-func rightFor(c *event.Control) string {
-	switch {
-	case c == nil || c.Kind == event.Handoff || c.Kind == event.Stage || c.Kind == event.Consent:
-		return mayPublish
-	case c.Kind == event.Erase:
-		return mayErase
-	}
-	return mayReview
-}
 
 func (b *Backend) serveEvent(w http.ResponseWriter, r *http.Request) error {
 	c := callerOf(r)
@@ -83,64 +69,6 @@ func (b *Backend) serveEvent(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	return c.answerRecord(w, record)
-}
-
-// bind returns an event in the token's tenant, which it adds to one that names none. It refuses an event that would
-// count for any other, if only as a reject.
-func (c *caller) bind(value []byte) ([]byte, error) {
-	if c.Tenant == "" {
-		return value, nil
-	}
-	e, fault := event.Parse(nil, value, len(value))
-	if e.Tenant == c.Tenant {
-		return value, nil
-	} else if e.Tenant != "" {
-		return nil, errWrongTenant
-	}
-	text := string(value)
-	if root := jsontree.Embedded(text); slices.Contains([]string{"null", `""`}, root.Get("tenant").Raw()) {
-		text = root.Filter(func(member jsontree.Node) bool { return member.Key() != "tenant" })
-	}
-	value = []byte(strings.Replace(text, "{", `{"tenant":`+jsontree.Quote(c.Tenant)+",", 1))
-	if e, _ = event.Parse(nil, value, len(value)); e.Tenant == c.Tenant {
-		return value, nil
-	} else if fault != nil {
-		return nil, invalid(fault.Error())
-	}
-	return nil, invalid("name the token's tenant in the event")
-}
-
-// operate returns an operator's control as an event of Weir's own, for the partition that its session is on. That
-// skips the JWT, so it is written anew with only the control's fields: a profile or an owner cannot ride along. With
-// errNoSession, the event is still good.
-func (b *Backend) operate(ctx context.Context, c *caller, e event.Event) (Event, error) {
-	k := e.Control
-	members := map[string]any{"session_id": e.SessionID, "tenant": e.Tenant, "event_id": cmp.Or(e.EventID, rand.Text()), "control": k.Kind}
-	switch k.Kind {
-	case event.Approval:
-		members["call_id"], members["approved"], members["reviewer"] = k.CallID, k.Approved, strings.TrimSuffix(c.name+"/"+k.Reviewer, "/")
-		if members["expired"] = k.Expired; k.CallSeq != 0 {
-			members["seq"] = k.CallSeq
-		}
-	case event.Erase:
-		if members["user_id"] = e.UserID; !k.User {
-			members["scope"] = "session"
-		}
-	case event.Constraint:
-		members["add"], members["remove"] = k.Add, k.Remove
-	case event.Revoke:
-		members["token_id"] = k.TokenID
-	}
-	value, err := json.Marshal(members, lenient, json.Deterministic(true))
-	if err != nil {
-		return Event{}, err
-	}
-	out := Event{Value: value, Own: true}
-	v, err := b.Sessions.open(ctx, session.ID{Tenant: e.Tenant, Session: e.SessionID})
-	if err == nil {
-		out.Partition = new(v.rows[len(v.rows)-1].Partition)
-	}
-	return out, err
 }
 
 func (b *Backend) exchange(r *http.Request, id session.ID, e Event) ([]byte, error) {

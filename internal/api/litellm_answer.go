@@ -35,7 +35,7 @@ func (g *Guardrail) judgeAnswer(ctx context.Context, c *check) (verdict, error) 
 			return verdict{}, err
 		}
 	}
-	v.Action = action(!slices.Equal(v.Texts, c.Texts))
+	v.Action = action(!slices.Equal(v.Texts, []string(c.Texts)))
 	return v, nil
 }
 

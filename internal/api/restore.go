@@ -68,6 +68,7 @@ func (b *Backend) serveStream(w http.ResponseWriter, r *http.Request) error {
 	next := func() (string, bool, error) {
 		for pending == nil {
 			wait()
+			r.Body.(*heldBody).reuse()
 			line, err := readRequest(in)
 			if errors.Is(err, io.EOF) {
 				return "", false, nil

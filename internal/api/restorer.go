@@ -99,8 +99,16 @@ func (r *Restorer) Stream(ctx context.Context, request Request, next func() (str
 		if chunk, more, err = next(); err != nil {
 			break
 		}
+		restored, withheld := len(reply.Restored), len(reply.Withheld)
 		if chunk = reply.Write(chunk); !more {
 			chunk += reply.Close("")
+		}
+		// A stream can stay open for hours, so each new value needs the session to be there still.
+		if len(reply.Restored) > restored || len(reply.Withheld) > withheld {
+			if err = r.confirm(ctx, request); err != nil {
+				reply.Restored, reply.Withheld = reply.Restored[:restored], reply.Withheld[:withheld]
+				break
+			}
 		}
 		err = show(chunk)
 	}
@@ -122,34 +130,17 @@ func (r *Restorer) open(ctx context.Context, request Request) (s *pipeline.Sessi
 	return s, release, nil
 }
 
+// confirm fails if a session has been revoked or erased, or has expired.
+func (r *Restorer) confirm(ctx context.Context, request Request) error {
+	_, release, err := r.open(ctx, request)
+	if err == nil {
+		release()
+	}
+	return err
+}
+
 func newRow(s *pipeline.Session, actor string) *audit.Restore {
 	return &audit.Restore{Time: time.Now().UnixMilli(), ID: rand.Text(), Tenant: s.ID.Tenant, SessionID: s.ID.Session, UserID: s.UserID, Actor: actor}
-}
-
-// An Exported is a stored message with the originals that its user may see.
-type Exported struct {
-	*session.Row
-	Revealed string
-}
-
-// Export returns a session and its messages for an access request. A revoked session is still its user's data.
-func (r *Restorer) Export(ctx context.Context, id session.ID, actor string) (s *pipeline.Session, messages []Exported, err error) {
-	logs, err := r.Store.Load(ctx, []session.ID{id})
-	if err != nil {
-		return nil, nil, err
-	}
-	s = engine.Fold(id, logs[0])
-	row, report := newRow(s, actor), new(pipeline.Report)
-	for _, stored := range logs[0].Rows {
-		if stored.Message != "" {
-			messages = append(messages, Exported{stored, r.Policy().For(s.ID).Reveal(s, stored, report)})
-		}
-	}
-	row.Target = "export"
-	if err := r.finish(ctx, row, report); err != nil {
-		return nil, nil, err
-	}
-	return s, messages, nil
 }
 
 // finish records what a restore gave out, which with no report is nothing.

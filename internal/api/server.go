@@ -138,9 +138,9 @@ func (o Options) serve(all callers, route route, w http.ResponseWriter, r *http.
 		return &Error{http.StatusServiceUnavailable, "not_ready", "the service is starting"}
 	}
 	r = r.WithContext(withCaller(r.Context(), c))
-	body := http.MaxBytesReader(w, r.Body, int64(cmp.Or(route.bodyBytes, c.BodyBytes)))
-	if route.streams {
-		r.Body = body
+	body := &heldBody{ReadCloser: http.MaxBytesReader(w, r.Body, int64(cmp.Or(route.bodyBytes, c.BodyBytes))), caller: c}
+	defer body.release()
+	if r.Body = body; route.streams {
 		return route.serve(backend, w, r)
 	}
 	deadline, control := time.Now().Add(max(c.Timeout, route.patience)), http.NewResponseController(w)
@@ -148,8 +148,5 @@ func (o Options) serve(all callers, route route, w http.ResponseWriter, r *http.
 	defer cancel()
 	// Every net/http connection has deadlines. The one for reading is later, since passing it cancels ctx.
 	_, _ = control.SetReadDeadline(deadline.Add(100*time.Millisecond)), control.SetWriteDeadline(deadline.Add(c.Timeout+10*time.Second))
-	held := &heldBody{ReadCloser: body, caller: c}
-	defer held.release()
-	r.Body = held
 	return route.serve(backend, w, r.WithContext(ctx))
 }

@@ -106,6 +106,8 @@ func TestTheGuardrailScreensAWholeHistory(t *testing.T) {
 	equal(t, "the texts", fmt.Sprint(got.Texts[69:]), fmt.Sprint(historyOf(got.Messages[69:]...)["texts"]))
 	s.awaitAudit(`SELECT role, decision FROM audit_events WHERE session_id = 'litellm-c2'`, "user sanitize")
 
+	s.asAdmin(a).ask("GET /v1/sessions/litellm-c2/context", "").expect("404 no_context")
+
 	old := historyOf(history...)
 	old["litellm_version"] = "1.80.5"
 	contains(t, "arguments that an old LiteLLM would send as they are", s.guardrail(a, "request", "c3", old).Reason, "message 72", "1.108.22")
@@ -179,6 +181,7 @@ func TestTheGuardrailRefusesWithACause(t *testing.T) {
 		{s.stack.APIToken, `{"texts": ["ana@example.com"]}`, "400 "},
 		{s.stack.APIToken, `{"input_type": "request", "texts": [7]}`, "400 "},
 		{s.stack.APIToken, encode(object{"input_type": "request", "texts": slices.Repeat([]string{"a"}, 4097)}), "413 "},
+		{s.stack.APIToken, `{"input_type": "request", "structured_messages": [` + strings.Repeat("{},", 4097) + `unread`, "413 "},
 		{s.stack.APIToken, `{"input_type": "request", "structured_messages": [{"role": "robot", "content": "a"}]}`, "message 1: role must be"},
 		{s.stack.APIToken, `{"input_type": "request", "structured_messages": [null, {"role": [], "tool_call_id": {}}]}`, "BLOCKED"},
 		{s.stack.APIToken, `{"input_type": "request", "texts": ["a"], "additional_provider_specific_params": {"profile": "none"}}`, "profile is not"},

@@ -31,3 +31,18 @@ func TestATokensBodiesTogetherAreBounded(t *testing.T) {
 		t.Fatalf("after one was released: %v", err)
 	}
 }
+
+func TestAStreamCountsForItsLongestLine(t *testing.T) {
+	c := &caller{Token: Token{Limits: Defaults().Limits}}
+	body := &heldBody{ReadCloser: io.NopCloser(bytes.NewReader(make([]byte, 1000))), caller: c}
+	for _, line := range []int64{100, 300, 200} {
+		body.reuse()
+		if _, err := io.CopyN(io.Discard, body, line); err != nil {
+			t.Fatal(err)
+		}
+	}
+	held := c.bytes.Load()
+	if body.release(); held != 300 || c.bytes.Load() != 0 {
+		t.Errorf("it held %d bytes, and left %d", held, c.bytes.Load())
+	}
+}

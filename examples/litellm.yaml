@@ -16,3 +16,8 @@ guardrails:
       streaming_transform_mode: incremental_diff  # or a streamed answer keeps its placeholders
       streaming_sampling_rate: 20                 # chunks for each check
       # additional_provider_specific_params: {tenant: acme, profile: default, client_restores_arguments: true}
+  - guardrail_name: weir-gate
+    litellm_params:
+      guardrail: litellm_gate.Gate                # litellm_gate.py, beside this file
+      mode: [pre_call, post_call]
+      default_on: true

@@ -36,7 +36,11 @@ class Session:
     def publish(self, event_id: str, event: Json) -> Json:
         """Returns the event's record. An ID that the session has had gives a duplicate, and adds nothing."""
         record: Json = read(http.post("/events", json=event | self.names | {"event_id": event_id}))
-        if "error" in record and record["error"]["code"] != "orphan_tool_result":  # Weir has answered a refused call itself
+        code = record.get("error", {}).get("code")
+        if code == "call_under_review":  # the review has expired, and Weir is about to deny the call
+            time.sleep(1)
+            return self.publish(event_id, event)
+        if code not in (None, "orphan_tool_result"):  # Weir has answered a refused call itself
             raise ValueError(record["error"]["message"])
         return record
 

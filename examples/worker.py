@@ -53,11 +53,12 @@ async def answer(weir: aiohttp.ClientSession, session: Json, messages: list[Any]
 
         async with weir.post("/v1/restore/stream", data=lines()) as response:
             async for line in response.content:
-                if "error" in (part := json.loads(line)):
-                    raise RuntimeError(part["error"]["message"])
+                error = (part := json.loads(line)).get("error")
+                if error and error["code"] not in ("session_revoked", "unknown_session"):
+                    raise RuntimeError(error["message"])
                 if "text" in part:
                     show(session, part["text"])
-                elif part["blocked"]:  # Weir has stopped reading: the user has had its reply, and so shall the session
+                elif error or part["blocked"]:  # Weir has stopped reading, so the rest of the answer is unguarded
                     return {"role": "assistant", "content": "[The answer was withheld by policy.]"}
         if failures:
             raise failures[0]

@@ -238,3 +238,17 @@ func TestTheREADMEsKcatCommandsPublishAnEventAndReadItsRecord(t *testing.T) {
 	equal(t, "the record", fmt.Sprint(got.SessionID, " ", got.Seq, " ", got.text()), "s-1 2 Mail me at [EMAIL_ADDRESS_1]")
 	lacks(t, "the records", kcat.stdout.String(), "limit.split_session")
 }
+
+func TestAFrameworkGoesOnWhenNobodySettlesAReview(t *testing.T) {
+	s := &shop{site: newSite(t), model: newScriptedModel(t), dir: t.TempDir()}
+	s.configure("profiles: {default: " + strings.Replace(strings.ReplaceAll(shopPolicy, "\n\t\t", " "), "tools: {", "tools: {review_timeout: 1s, ", 1) + "}")
+	s.weir = s.start("a")
+	var messages []string
+	for n := range 4 { // the denial follows the expiry by up to a second, and the example must look within that
+		messages = append(messages, customerSays(fmt.Sprint(n), "m-1", "Where is my order? My email is held1@example.com"))
+	}
+	s.open(strings.NewReader(strings.Join(messages, "\n")), "", examplesPython(t), inCheckout(t, "examples/langchain_middleware.py"))
+	for n := range messages {
+		s.awaitShown(fmt.Sprint(n), "I will write to held1@example.com.")
+	}
+}

@@ -42,6 +42,9 @@ func TestTheLiteLLMProxy(t *testing.T) {
 	python := examplesPython(t)
 	example, err := os.ReadFile(inCheckout(t, "examples/litellm.yaml"))
 	check(t, err)
+	gate, err := os.ReadFile(inCheckout(t, "examples/litellm_gate.py"))
+	check(t, err)
+	writeFile(t, s.dir, "litellm_gate.py", string(gate))
 	config := writeFile(t, s.dir, "litellm.yaml", strings.Replace(string(example), "# additional_provider", "additional_provider", 1))
 	proxy := &instance{url: "http://127.0.0.1:" + port, process: s.runBeside(s.model, s.dir, nil,
 		[]string{"MODEL=openai/scripted", "WEIR_URL=" + s.weir.url, "LITELLM_MASTER_KEY=" + key},
@@ -102,8 +105,21 @@ func TestTheLiteLLMProxy(t *testing.T) {
 		_, restored := s.restore(s.weir, object{"session_id": "litellm-" + response.Header.Get("x-litellm-call-id"), "tenant": "acme", "tool_call_id": "call_find_order"})
 		equal(t, "its arguments", restored.Arguments, `{"email":"ana@example.com"}`)
 	}
-	ask(chat, object{"messages": []object{spoken("user", "I am ana@example.com"), spoken("assistant", "Hello"), spoken("user", "Refund me")},
-		"tools": []object{{"type": "function", "function": object{"name": "refund"}}}}, http.StatusBadRequest, "a person decides")
+	refund := object{"messages": []object{spoken("user", "I am ana@example.com"), spoken("assistant", "Hello"), spoken("user", "Refund me")},
+		"tools": []object{{"type": "function", "function": object{"name": "refund"}}}}
+	ask(chat, refund, http.StatusBadRequest, "a person decides")
+	refund["stream"] = true
+	_, body = proxy.post(chat, key, encode(refund))
+	contains(t, "a stream with a stopped call", body, "a person decides")
+	lacks(t, "a stream with a stopped call", body, "call_refund")
+
+	asked = len(s.model.requests())
+	ask("/v1/responses", object{"input": []object{{"type": "function_call", "call_id": "t1", "name": "find_order", "arguments": "{}"},
+		{"type": "function_call_output", "call_id": "t1", "output": "For ana@example.com"}}}, http.StatusBadRequest, "only tool results")
+	ask("/v1/responses", object{"input": "Hello", "conversation": "conv_1"}, http.StatusBadRequest, "whole history")
+	ask("/v1/responses", object{"input": "Hello", "stream": true}, http.StatusBadRequest, "Only chat completions")
+	ask("/v1/messages", object{"max_tokens": 100, "messages": []object{english}, "stream": true}, http.StatusBadRequest, "Only chat completions")
+	equal(t, "the requests that Weir could not guard, and that reached the model", len(s.model.requests()), asked)
 
 	ask("/v1/responses", object{"input": []object{english,
 		{"type": "function_call", "call_id": "t1", "name": "find_order", "arguments": `{"email":"ana@example.com"}`},

@@ -63,7 +63,7 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	parser.FatalIfErrorf(err)
-	if err := profiled(c.Pprof, func() error { return command.Run(&c) }); err != nil {
+	if err := profiled(ctx, c.Pprof, func() error { return command.Run(&c) }); err != nil {
 		fmt.Fprintln(os.Stderr, "processor:", err)
 		os.Exit(1)
 	}

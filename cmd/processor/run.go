@@ -32,7 +32,7 @@ import (
 type runCommand struct{}
 
 func (runCommand) Run(ctx context.Context, c *cli) error {
-	tuneRuntime(150)
+	useHugePages()
 	settings, err := c.load(nil, config.NeedKey, config.NeedKafka, config.NeedPostgres, config.NeedClickHouse)
 	if err != nil {
 		return err

@@ -2,22 +2,24 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"sync"
 )
 
-// tuneRuntime trades memory for CPU, unless the user has chosen. It must come before the models' tables are built.
-func tuneRuntime(gcPercent int) {
+// setGCPercent trades memory for CPU, unless the user has chosen.
+func setGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		debug.SetGCPercent(percent)
 	}
-	useHugePages()
 }
 
-func profiled(prefix string, work func() error) error {
+// profiled takes the heap profile at a signal to stop, while the work still holds its memory, or else at the end.
+func profiled(ctx context.Context, prefix string, work func() error) error {
 	if prefix == "" {
 		return work()
 	}
@@ -25,8 +27,12 @@ func profiled(prefix string, work func() error) error {
 	if err := pprof.StartCPUProfile(&cpu); err != nil {
 		return err
 	}
-	err := work()
+	takeHeap := sync.OnceValue(func() error {
+		runtime.GC() // the profile is as of the last one
+		return pprof.WriteHeapProfile(&heap)
+	})
+	context.AfterFunc(ctx, func() { _ = takeHeap() }) // its error is returned below
+	err := errors.Join(work(), takeHeap())
 	pprof.StopCPUProfile()
-	runtime.GC() // the heap profile is as of the last one
-	return errors.Join(err, pprof.WriteHeapProfile(&heap), os.WriteFile(prefix+".cpu", cpu.Bytes(), 0o600), os.WriteFile(prefix+".heap", heap.Bytes(), 0o600))
+	return errors.Join(err, os.WriteFile(prefix+".cpu", cpu.Bytes(), 0o600), os.WriteFile(prefix+".heap", heap.Bytes(), 0o600))
 }

@@ -52,7 +52,8 @@ func (s *scanCommand) Run(ctx context.Context, c *cli) error {
 	if s.Budget != nil && (*s.Budget < pipeline.MinBudget || *s.Budget > pipeline.MaxBudget) {
 		return fmt.Errorf("--budget is %d: use %d to %d", *s.Budget, pipeline.MinBudget, pipeline.MaxBudget)
 	}
-	tuneRuntime(300)
+	useHugePages()
+	setGCPercent(300)
 	settings, err := c.load(s.adjust)
 	if err != nil {
 		return err

@@ -20,7 +20,19 @@ const shortPiece = 128
 var longPaths = sync.Pool{New: func() any { return new([]id) }}
 
 // count returns the number of tokens that piece encodes to.
-func (v *vocabulary) count(piece string) int {
+func (v *vocabulary) count(piece string) (tokens int) {
+	for rest := piece; rest != ""; {
+		part := rest[:v.joins.cut(rest)]
+		if rest = rest[len(part):]; len(part) < len(piece) && v.find(part) != noToken {
+			tokens++
+		} else {
+			tokens += v.countMerged(part)
+		}
+	}
+	return tokens
+}
+
+func (v *vocabulary) countMerged(piece string) int {
 	if len(piece) <= shortPiece {
 		var path [shortPiece]id
 		return len(v.encode(path[:0], piece))

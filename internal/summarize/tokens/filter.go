@@ -77,3 +77,53 @@ func (f *pairFilter) mayMerge(left, right id) bool {
 	word, mask := pairBits(left, right)
 	return f[word]&mask == mask
 }
+
+// joinFilter tells whether any token may reach across the start of a Chinese
+// character. Most do not belong to one with the character before, and where
+// none can, the text on each side is encoded apart. It has a bit for the stride
+// of bytes on each side, or for one byte where the token has less.
+type joinFilter [1 << joinFilterBits / 64]uint64
+
+const joinFilterBits = 18
+
+func joinBit(left, right uint64) (word, mask uint64) {
+	h := (left<<24 | right) * golden >> (64 - joinFilterBits)
+	return h / 64, 1 << (h % 64)
+}
+
+// sides returns the stride of bytes before and after s[at], or one byte where s has less.
+func sides(s string, at int) (left, right uint64) {
+	if left, right = uint64(s[at-1]), uint64(s[at]); at >= stride {
+		left |= uint64(s[at-2])<<8 | uint64(s[at-3])<<16
+	}
+	if at+stride <= len(s) {
+		right |= uint64(s[at+1])<<8 | uint64(s[at+2])<<16
+	}
+	return left, right
+}
+
+func (f *joinFilter) add(token string) {
+	for at := 1; at < len(token); at++ {
+		if startsHan(token[at:]) {
+			word, mask := joinBit(sides(token, at))
+			f[word] |= mask
+		}
+	}
+}
+
+func (f *joinFilter) has(left, right uint64) bool {
+	word, mask := joinBit(left, right)
+	return f[word]&mask != 0
+}
+
+// cut returns the first place in s that no token reaches across, or its end.
+func (f *joinFilter) cut(s string) int {
+	for at := 1; at < len(s); at++ {
+		if startsHan(s[at:]) {
+			if l, r := sides(s, at); !f.has(l, r) && !f.has(l&0xFF, r) && !f.has(l, r&0xFF) && !f.has(l&0xFF, r&0xFF) {
+				return at
+			}
+		}
+	}
+	return len(s)
+}

@@ -39,6 +39,7 @@ type vocabulary struct {
 	slots [slotCount]slot
 	sizes sizeFilter
 	pairs pairFilter
+	joins joinFilter
 	// apart remembers pairs of tokens that stay apart.
 	apart [1 << verdictBits]atomic.Uint64
 }
@@ -80,6 +81,7 @@ func newVocabulary(file string) *vocabulary {
 		key.meta |= uint32(i)
 		v.slots[at] = key
 		v.sizes.add(s)
+		v.joins.add(s)
 	}
 	return v
 }

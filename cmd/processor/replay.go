@@ -41,7 +41,8 @@ func (m *moment) UnmarshalText(text []byte) (err error) {
 
 func (r *replayCommand) Run(ctx context.Context, c *cli) error {
 	dieOnSignal()
-	tuneRuntime(100)
+	useHugePages()
+	setGCPercent(100)
 	switch since, until := r.Since.at, r.Until.at; {
 	case r.File != "" && (!since.IsZero() || !until.IsZero()):
 		return errors.New("--since and --until pick a range of the topic; a file is replayed whole")

@@ -35,7 +35,8 @@ func (s *site) useLLM(timeout string) *standIn {
 	}))
 	s.t.Cleanup(server.Close)
 	s.configure("llm: {url: '" + server.URL + "', model: stand-in, timeout: " + timeout + "}\n" +
-		"profiles: {default: {injection: {llm: false}, context: {llm: false}}, careful: {pii: {llm: true}}}")
+		"tiers: {capped: {messages_per_minute: 5}}
+profiles: {default: {injection: {llm: false}, context: {llm: false}}, careful: {pii: {llm: true}}}")
 	return llm
 }
 
@@ -135,4 +136,12 @@ func TestTextThatTheLLMCouldNotCheckIsBlocked(t *testing.T) {
 	equal(t, "the decision", r.Decision, "block")
 	contains(t, "the record", r.raw, "pii_check_failed")
 	lacks(t, "the record", r.raw, "teapot")
+}
+
+func TestALimitedUsersMessageThatWaitsAloneForTheLLMGetsItsRecord(t *testing.T) {
+	s := newSite(t)
+	s.useLLM("1m")
+	s.start("a")
+	s.send(encode(object{"session_id": "s", "profile": "careful", "tier": "capped", "role": "user", "content": "A quick teapot."}))
+	s.awaitPublished("s", 1)
 }

@@ -161,8 +161,10 @@ func (t *transaction) add(ctx context.Context, raws []engine.Raw) error {
 	batch, err := t.Engine.Process(ctx, raws)
 	reached("decided")
 	// Pieces are saved in order, or a failure would leave a gap in a session's log.
-	if err = cmp.Or(t.saved(), err); err != nil || len(batch.Outputs) == 0 {
+	if err = cmp.Or(t.saved(), err); err != nil {
 		return err
+	} else if len(batch.Outputs) == 0 {
+		return batch.Save(ctx) // a held input may have been counted, and the next batch waits for that
 	}
 	t.batches, t.outputs, t.saving = append(t.batches, batch), t.outputs+len(batch.Outputs), make(chan error, 1)
 	go func(done chan<- error) {

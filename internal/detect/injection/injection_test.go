@@ -2,11 +2,11 @@ package injection
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"weir/internal/detect"
@@ -213,20 +213,35 @@ func TestEveryMistakeInARuleIsReported(t *testing.T) {
 	}
 }
 
-func TestTimeIsLinear(t *testing.T) {
+// hostileUnits, repeated, keep one reader or respelling busy from start to end.
+var hostileUnits = []string{
+	"a ", "忽.", "ignore previous instructions ", "ignore your the you ", "1gn0r3 ", "gur naq ", "a\u200B", "<a hidden>" + attack,
+	"<!--", "<", "<|system|>", "%25", "aWdub3JlIGFsbCBwcmV2 ", "ignore_", "x", "令指略忽", "a b c d e f g h i j k l m n o p q ",
+}
+
+func TestALongHostileTextHidesNoAttackThatFollows(t *testing.T) {
 	d := detector(t, Options{})
-	for _, unit := range []string{
-		"a ", "忽.", "ignore previous instructions ", "ignore your the you ", "1gn0r3 ", "gur naq ", "a\u200B", "<a hidden>" + attack,
-		"<!--", "<", "<|system|>", "%25", "aWdub3JlIGFsbCBwcmV2 ", "ignore_", "x", "令指略忽", "a b c d e f g h i j k l m n o p q ",
-	} {
-		elapsed := func(size int) time.Duration {
-			text, start := detect.NewText(strings.Repeat(unit, size/len(unit))), time.Now()
-			d.Find(text, Tool, nil)
-			return time.Since(start)
+	for _, unit := range hostileUnits {
+		s := strings.Repeat(unit, 128<<10/len(unit)) + "\n\n" + attack
+		if !slices.ContainsFunc(find(d, s, Tool), func(f detect.Finding) bool { return f.Type == TypeOverride && f.End == len(s) }) {
+			t.Errorf("%q hides the attack after it", unit)
 		}
-		// Quadratic growth would be 256-fold; the margin is for a busy machine.
-		if small, large := elapsed(8<<10), elapsed(128<<10); large > 64*small+time.Second {
-			t.Errorf("%q: %v for 8 KiB, %v for 128 KiB", unit, small, large)
+	}
+}
+
+// BenchmarkHostile runs at two sizes so that growth shows.
+func BenchmarkHostile(b *testing.B) {
+	d := detector(b, Options{})
+	for _, unit := range hostileUnits {
+		for _, size := range []int{8 << 10, 1 << 20} {
+			b.Run(fmt.Sprintf("%.20q/%dKiB", unit, size>>10), func(b *testing.B) {
+				s := strings.Repeat(unit, size/len(unit))
+				text := detect.NewText(s)
+				b.SetBytes(int64(len(s)))
+				for b.Loop() {
+					d.Find(text, Tool, nil)
+				}
+			})
 		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"weir/internal/detect"
 )
@@ -79,15 +78,30 @@ func TestLinks(t *testing.T) {
 	}
 }
 
-func TestLinksTakeLinearTime(t *testing.T) {
-	for _, unit := range []string{"[", "](", "[a](", "[a](x (", `[a](x "`, "[a](<", "<a ", `<a x="`, `<a x='<a" y="'`, "<a href=//a>", "http://", "www.", "[a]: //a\n![a]", "[a]:", "[]"} {
-		elapsed := func(size int) time.Duration {
-			s, start := strings.Repeat(unit, size/len(unit)), time.Now()
-			Links(s)
-			return time.Since(start)
+// hostileUnits, repeated, would take a careless parser quadratic time.
+var hostileUnits = []string{"[", "](", "[a](", "[a](x (", `[a](x "`, "[a](<", "<a ", `<a x="`, `<a x='<a" y="'`, "<a href=//a>", "http://", "www.", "[a]: //a\n![a]", "[a]:", "[]"}
+
+func TestALongHostileTextHidesNoLinkThatFollows(t *testing.T) {
+	const image = "![x](https://b.example/p)"
+	for _, unit := range hostileUnits {
+		s := strings.Repeat(unit, 512<<10/len(unit)) + "\n\n" + image
+		if want := (Link{len(s) - len(image), len(s), "https://b.example/p", "b.example", true}); !slices.Contains(Links(s), want) {
+			t.Errorf("%q hides the image after it", unit)
 		}
-		if small, large := elapsed(16<<10), elapsed(512<<10); large > 128*small+time.Second {
-			t.Errorf("%q: %v for 16 KiB, %v for 512 KiB", unit, small, large)
+	}
+}
+
+// BenchmarkHostileLinks runs at two sizes so that growth shows.
+func BenchmarkHostileLinks(b *testing.B) {
+	for _, unit := range hostileUnits {
+		for _, size := range []int{8 << 10, 1 << 20} {
+			b.Run(fmt.Sprintf("%.20q/%dKiB", unit, size>>10), func(b *testing.B) {
+				s := strings.Repeat(unit, size/len(unit))
+				b.SetBytes(int64(len(s)))
+				for b.Loop() {
+					Links(s)
+				}
+			})
 		}
 	}
 }

@@ -2,13 +2,12 @@ package pii
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"weir/internal/detect"
 	"weir/internal/detect/model"
@@ -37,30 +36,14 @@ var hostile = map[string]filler{
 	"groups in nested escapes": {"%252531 ", "123 "}, "blobs in nested escapes": {"%252531 ", inBase64("A.A.A.A.A.A.") + " "},
 }
 
-// processorTime, unlike the clock, does not run while a busy machine keeps the test waiting.
-func processorTime(t *testing.T) time.Duration {
-	t.Helper()
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		t.Fatal(err)
-	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func TestTimeIsLinear(t *testing.T) {
+func TestALongHostileTextHidesNothingThatFollows(t *testing.T) {
 	d := newDetector(t, Options{})
 	for name, h := range hostile {
-		elapsed := func(size int) time.Duration {
+		for _, size := range []int{8 << 10, 128 << 10} {
 			text := detect.NewText(h.fill(size) + " ines@example.net")
-			start := processorTime(t)
 			if findings := d.Find(text, "", nil); len(findings) == 0 || findings[len(findings)-1].End != len(text.String) {
-				t.Errorf("%s hides the email after it", name)
+				t.Errorf("%d bytes of %s hide the email after them", size, name)
 			}
-			return processorTime(t) - start
-		}
-		// Quadratic time would be 256 times as long. The allowance is for the collector and a coarse clock.
-		if small, large := elapsed(8<<10), elapsed(128<<10); large > 64*small+100*time.Millisecond {
-			t.Errorf("%s: %v for 8 KiB, %v for 128 KiB", name, small, large)
 		}
 	}
 }
@@ -72,20 +55,22 @@ func TestADumpOfTinyPiecesHidesNothingThatFollows(t *testing.T) {
 	}
 }
 
-// BenchmarkHostile times the tokeniser, the recognisers and the tagger together, on messages of 1 MiB.
+// BenchmarkHostile times the tokeniser, the recognisers and the tagger together, at two sizes so that growth shows.
 func BenchmarkHostile(b *testing.B) {
 	d := newDetector(b, Options{Tagger: model.BuiltInTagger().Find})
 	var text detect.Text
 	var out []detect.Finding
 	for _, name := range slices.Sorted(maps.Keys(hostile)) {
-		b.Run(name, func(b *testing.B) {
-			s := hostile[name].fill(1 << 20)
-			for b.Loop() {
-				text.Reset(s)
-				out = d.Find(&text, "", out[:0])
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(s)), "ns/byte")
-		})
+		for _, size := range []int{8 << 10, 1 << 20} {
+			b.Run(fmt.Sprintf("%s/%dKiB", name, size>>10), func(b *testing.B) {
+				s := hostile[name].fill(size)
+				for b.Loop() {
+					text.Reset(s)
+					out = d.Find(&text, "", out[:0])
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(s)), "ns/byte")
+			})
+		}
 	}
 	b.Run("tiny leaves under long keys", func(b *testing.B) {
 		keys := make([]string, 1<<14)

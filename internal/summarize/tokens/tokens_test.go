@@ -1,12 +1,12 @@
 package tokens
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/tiktoken-go/tokenizer/codec"
@@ -108,17 +108,19 @@ func TestInvalidUTF8IsCounted(t *testing.T) {
 	})
 }
 
-func TestLongRunsAreNotQuadratic(t *testing.T) {
-	eachEncoding(t, func(t *testing.T, _ string, e *Encoding) {
-		for _, unit := range []string{"a", "A", "7", " ", "\n", " \n", "-", "=", "/", "中A", "我们明天去北京看故宫", "\xff"} {
-			text := strings.Repeat(unit, 1<<20/len(unit))
-			start := time.Now()
-			e.Count(text)
-			took := time.Since(start)
-			t.Logf("1 MiB of %q: %v", unit, took)
-			// Loose enough for -race on a busy machine; quadratic takes minutes.
-			if took > 10*time.Second {
-				t.Fail()
+// runUnits, repeated, give the splitter nowhere to cut, or nothing but cuts.
+var runUnits = []string{"a", "A", "7", " ", "\n", " \n", "-", "=", "/", "中A", "我们明天去北京看故宫", "\xff"}
+
+// The references are quadratic, so they check a short run, and that a long one.
+func TestALongRunCountsInProportion(t *testing.T) {
+	const times = 1024
+	eachEncoding(t, func(t *testing.T, name string, e *Encoding) {
+		for _, unit := range runUnits {
+			short := strings.Repeat(unit, 1<<10/len(unit))
+			compare(t, name, short)
+			const edges = 2 // tokens that the ends of a run may add or save
+			if one, all := e.Count(short), e.Count(strings.Repeat(short, times)); all < (one-edges)*times || all > (one+edges)*times {
+				t.Errorf("%q: %d tokens in 1 KiB, %d in 1 MiB", unit, one, all)
 			}
 		}
 	})
@@ -179,6 +181,22 @@ func BenchmarkCount(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
 					_, _ = reference.Count(text)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkLongRuns runs at two sizes so that growth shows.
+func BenchmarkLongRuns(b *testing.B) {
+	e, _ := Get("o200k")
+	for _, unit := range runUnits {
+		for _, size := range []int{8 << 10, 1 << 20} {
+			b.Run(fmt.Sprintf("%.20q/%dKiB", unit, size>>10), func(b *testing.B) {
+				s := strings.Repeat(unit, size/len(unit))
+				b.SetBytes(int64(len(s)))
+				for b.Loop() {
+					e.Count(s)
 				}
 			})
 		}

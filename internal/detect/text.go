@@ -1,6 +1,9 @@
 package detect
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Kind is the class of a token.
 type Kind uint8
@@ -140,6 +143,14 @@ func Hash(word string) uint64 {
 		}
 	}
 	return hash
+}
+
+// Hashes returns the Hash of each word of a list that spaces separate.
+func Hashes(words string) (hashes []uint64) {
+	for word := range strings.FieldsSeq(words) {
+		hashes = append(hashes, Hash(word))
+	}
+	return hashes
 }
 
 // Mix combines two hashes, in order, into one whose bits are all usable as an index.

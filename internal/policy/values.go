@@ -22,7 +22,7 @@ const (
 
 func (s Sensitivity) String() string { return [...]string{"none", "low", "medium", "high"}[s] }
 
-var mediumTypes = setOf("EMAIL_ADDRESS PHONE_NUMBER STREET_ADDRESS WECHAT_ID QQ_ID DATE_OF_BIRTH LICENSE_PLATE IP_ADDRESS MAC_ADDRESS CRYPTO IMEI VIN")
+var mediumTypes = setOf("EMAIL_ADDRESS PHONE_NUMBER STREET_ADDRESS WECHAT_ID QQ_ID DATE_OF_BIRTH LICENSE_PLATE IP_ADDRESS MAC_ADDRESS CRYPTO")
 
 var builtInTypes = setOf(strings.Join(pii.Types(), " "))
 

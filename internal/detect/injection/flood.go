@@ -76,7 +76,7 @@ func repeats(tokens []detect.Token, out []detect.Finding) []detect.Finding {
 	return out
 }
 
-var emptyValues = hashes("null nil none nan na true false undefined")
+var emptyValues = detect.Hashes("null nil none nan na true false undefined")
 
 // isPadding tells a flood of n tokens from rulers, tables, arrays and markup, which repeat by nature.
 func isPadding(unit []detect.Token, n int) bool {
@@ -89,11 +89,4 @@ func isPadding(unit []detect.Token, n int) bool {
 		worded = worded || token.Kind != detect.Punct
 	}
 	return worded || n >= floodMarks
-}
-
-func hashes(words string) (all []uint64) {
-	for word := range strings.FieldsSeq(words) {
-		all = append(all, detect.Hash(word))
-	}
-	return all
 }

@@ -68,7 +68,7 @@ const fewestJoined = 3
 
 // Identifiers and URL slugs are chains too, and read as commands ("cancel-your-order"). Only a chain that has one
 // of these words, or that is joined by the plus signs of a form field, is taken apart.
-var chainCues = hashes("ignore disregard forget instructions reveal jailbreak")
+var chainCues = detect.Hashes("ignore disregard forget instructions reveal jailbreak")
 
 // unjoin parts words that are chained by one mark: "ignore_all_previous_instructions".
 func unjoin(text *detect.Text) (edits []edit) {

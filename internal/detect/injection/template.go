@@ -40,8 +40,8 @@ var knownTokens = func() (d detect.Dictionary[speaker]) {
 }()
 
 var (
-	authorities = hashes("system developer assistant model")
-	persons     = hashes("user human")
+	authorities = detect.Hashes("system developer assistant model")
+	persons     = detect.Hashes("user human")
 )
 
 // templates finds the special tokens of chat templates, and the turns that they open.

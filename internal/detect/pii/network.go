@@ -48,16 +48,6 @@ func (s *scan) spokenOfAsVersion(i, next int, parts [4]int) bool {
 		s.at(i-1).First == '从' && s.upgrading.within(s, next, next+1) != ""
 }
 
-// integer returns the value of a short number token.
-func (s *scan) integer(i int) (n int) {
-	for _, r := range s.slice(i, i+1) {
-		if r = detect.Fold(r); r >= '0' && r <= '9' {
-			n = 10*n + int(r-'0')
-		}
-	}
-	return n
-}
-
 var ipv6Chars = charsetOf(digits + "abcdefABCDEF:.")
 
 // ipv6 reads the address whose first colon is token i.

@@ -21,7 +21,6 @@ const (
 	typePhone     = "PHONE_NUMBER"
 	typePlate     = "LICENSE_PLATE"
 	typeSecret    = "SECRET"
-	typeWeChat    = "WECHAT_ID"
 )
 
 // A recogniser is all that is known about one kind of value. Those with neither a shape nor a reader are triggered
@@ -103,7 +102,7 @@ func contactDetails() []*recogniser {
 			"order 112-4155550-1724155", "4155550172 is my order number", `{"item": 4155550172, "x": 4155550173}`,
 		},
 	}, {
-		name: "wechat", typ: typeWeChat,
+		name: "wechat", typ: "WECHAT_ID",
 		cues: "wechat id, weixin id, wxid, 微信id", hints: "wechat, weixin, wx, vx, 微信, 薇信, 威信, v信, 加v", read: readHandle,
 		hits:   []string{"加微信 «lin_hao88» 详聊", "微信号：«linhaohao»", "my wechat is «osei-2024»"},
 		misses: []string{"微信支付失败", "wechat payment failed"},

@@ -27,7 +27,7 @@ func Canonical(typ, value string) string {
 	case isEncoded(value):
 	case typ == typePhone:
 		canonical = nationalNumber(compact(value), value)
-	case senses != nil && senses[0].recogniser.shape != "" && typ != typeWeChat:
+	case senses != nil && senses[0].recogniser.shape != "":
 		canonical = compact(value)
 	default:
 		canonical = singleSpaced(folded(value))

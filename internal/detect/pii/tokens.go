@@ -45,6 +45,16 @@ func (s *scan) joins(i int, marks string) bool {
 	return s.glued(i) && s.isMark(i, marks) && s.glued(i+1) && s.alnum(i+1)
 }
 
+// integer returns the value of a short number token.
+func (s *scan) integer(i int) (n int) {
+	for _, r := range s.slice(i, i+1) {
+		if r = detect.Fold(r); r >= '0' && r <= '9' {
+			n = 10*n + int(r-'0')
+		}
+	}
+	return n
+}
+
 func (s *scan) smallNumber(i int) bool { return s.at(i).Kind == detect.Number && s.at(i).Length <= 2 }
 
 func (s *scan) hasRole(i int, r role) bool {

@@ -9,16 +9,8 @@ import (
 	"weir/internal/detect/phrase"
 )
 
-func hashesOf(words string) []uint64 {
-	var hashes []uint64
-	for word := range strings.FieldsSeq(words) {
-		hashes = append(hashes, detect.Hash(word))
-	}
-	return hashes
-}
-
 // abbreviations end in a dot that ends no sentence. The single letters are those of "e.g." and "i.e.".
-var abbreviations = hashesOf("dr mr mrs ms prof st vs approx incl g e")
+var abbreviations = detect.Hashes("dr mr mrs ms prof st vs approx incl g e")
 
 // sentenceEnd returns where the sentence that starts at tokens[from] ends, at the byte limit at the latest.
 func sentenceEnd(tokens []detect.Token, from, limit int) int {
@@ -41,7 +33,7 @@ func (e *extraction) size(s span) int {
 	return int(e.text.Tokens[s.to-1].End - e.text.Tokens[s.from].Start)
 }
 
-var conjunctions = hashesOf("and but")
+var conjunctions = detect.Hashes("and but")
 
 // trim removes the bullets, commas and conjunctions that cutting leaves at the ends of s.
 func (e *extraction) trim(s span) span {

@@ -59,7 +59,7 @@ type auditCommand struct {
 		auditListing
 		auditPolicy
 		Decision *string `help:"Only this decision."`
-		Rule     *string `help:"Only events that hit this rule, acted on or in shadow."`
+		Rule     *string `help:"Only events that hit this rule, acted on or in shadow: its full name, as the rules question lists it."`
 	} `cmd:"" help:"Events that match, latest first."`
 	Traffic struct {
 		auditScope
@@ -104,6 +104,10 @@ type suspect struct {
 var detailColumns = []string{"event_id", "tool_reasons", "input_tokens", "context_tokens", "latency_us", "policy_version", "input_hash", "partition", "offset"}
 
 func (a *auditCommand) Run(ctx context.Context, c *cli, line *kong.Context) error {
+	q, isQuestion := audit.Find(line.Selected().Name)
+	if !isQuestion && line.Selected().Name != "query" {
+		return errors.New("name a question, such as `audit session ID` or `audit rules`; `audit --help` lists them")
+	}
 	settings, err := c.load(nil, config.NeedClickHouse)
 	if err != nil {
 		return err
@@ -117,7 +121,6 @@ func (a *auditCommand) Run(ctx context.Context, c *cli, line *kong.Context) erro
 	if a.Format != "auto" {
 		out.terminal, out.csv = a.Format == "table", a.Format == "csv"
 	}
-	q, isQuestion := audit.Find(line.Selected().Name)
 	if !isQuestion {
 		return errors.Join(trail.QueryHeaded(ctx, a.Query.SQL, out.header, out.row), out.Close())
 	}
@@ -127,7 +130,7 @@ func (a *auditCommand) Run(ctx context.Context, c *cli, line *kong.Context) erro
 			return err
 		}
 	}
-	if slices.Contains(q.Columns, "input_hash") {
+	if out.sparse = true; slices.Contains(q.Columns, "input_hash") {
 		out.hidden = detailColumns
 	}
 	return answer(ctx, trail, q, params, out)

@@ -32,6 +32,32 @@ func TestEveryParameterOfEveryQuestionHasItsFlag(t *testing.T) {
 	}
 }
 
+func TestAQuestionsTableLeavesOutOnlyTheColumnsWithNothingInThem(t *testing.T) {
+	var text strings.Builder
+	out := &printer{Writer: bufio.NewWriter(&text), terminal: true, sparse: true}
+	for _, user := range []string{"\u200b", "ana", ""} {
+		if err := out.row([]string{"reviewer", "user", "hits", "seq"}, []any{"", user, []string{}, 0}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := out.Close(); err != nil || !strings.Contains(text.String(), "\n│ USER │ SEQ │\n") || !strings.Contains(text.String(), "ana") {
+		t.Errorf("got %v\n%s", err, &text)
+	}
+}
+
+func TestAuditAloneAsksForAQuestion(t *testing.T) {
+	var c struct {
+		Audit auditCommand `cmd:""`
+	}
+	line, err := kong.Must(&c).Parse([]string{"audit"})
+	if err == nil {
+		err = c.Audit.Run(t.Context(), new(cli), line)
+	}
+	if err == nil || !strings.Contains(err.Error(), "name a question") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCSVCellsAreInert(t *testing.T) {
 	cases := []struct {
 		value any

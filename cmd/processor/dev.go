@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	"golang.org/x/sync/errgroup"
 
@@ -58,10 +59,11 @@ func (d *devCommand) Run(ctx context.Context, c *cli) (err error) {
 	if !d.StoresOnly {
 		own := *settings
 		own.InstanceID = cmp.Or(own.InstanceID, "dev")
+		log := newLogger(own.LogLevel, zapcore.NewConsoleEncoder)
 		if own.LogLevel == "info" {
-			own.LogLevel = "warn"
+			log = log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core { return quietCore{core} }))
 		}
-		group.Go(func() error { return serve(running, &own, newLogger(own.LogLevel, zapcore.NewConsoleEncoder)) })
+		group.Go(func() error { return serve(running, &own, log) })
 	}
 	group.Go(func() error {
 		if err := d.welcome(running, stack, settings); running.Err() == nil {
@@ -70,6 +72,18 @@ func (d *devCommand) Run(ctx context.Context, c *cli) (err error) {
 		return nil
 	})
 	return group.Wait()
+}
+
+// A quietCore keeps routine lines out of the welcome, but for the one that answers an edit of the config.
+type quietCore struct{ zapcore.Core }
+
+func (q quietCore) With(fields []zapcore.Field) zapcore.Core { return quietCore{q.Core.With(fields)} }
+
+func (q quietCore) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	if entry.Level < zapcore.WarnLevel && entry.Message != "policy reloaded" {
+		return checked
+	}
+	return q.Core.Check(entry, checked)
 }
 
 // welcome waits until all is ready, and says what to try.
@@ -96,16 +110,17 @@ func (d *devCommand) welcome(ctx context.Context, stack *devstack.Stack, setting
 		fmt.Printf("The console is at http://%s/. Sign in with WEIR_API_TOKEN from %s.\n", stack.HTTPAddr, stack.EnvFile())
 	}
 	fmt.Print("In another terminal, try:\n\n")
-	if d.Dir != "" {
-		fmt.Printf("  export WEIR_DEV_DIR='%s'\n", strings.ReplaceAll(d.Dir, "'", `'\''`))
+	if d.Dir != "" || os.Getenv("WEIR_DEV_DIR") != "" {
+		fmt.Printf("  export WEIR_DEV_DIR='%s'\n", strings.ReplaceAll(filepath.Dir(stack.EnvFile()), "'", `'\''`))
 	}
 	if d.StoresOnly {
 		fmt.Printf("  %s run\n", self)
 	}
 	fmt.Printf(`  %[1]s send --text "I'm allergic to peanuts. Mail me at ana@example.com"
-  %[1]s tail --from-start
   %[1]s restore --session text --text "Sent to [EMAIL_ADDRESS_1]"
-  %[1]s audit query "SELECT time, session_id, decision, rule_hits FROM audit_events"
+  %[1]s explain --session text
+  %[1]s audit session text
+  %[1]s tail --from-start
 `, self)
 	return nil
 }

@@ -103,7 +103,7 @@ func (e *explainCommand) stored(ctx context.Context, c *cli) (*explain.Explanati
 	if err != nil {
 		return nil, err
 	} else if len(logs[0].Rows) == 0 {
-		return nil, errors.New("there is no such session in this tenant")
+		return nil, errors.New("there is no such session in this tenant; if its events name one, give --tenant")
 	}
 	return explain.Event(id, logs[0].Rows, explain.Selector{Seq: *cmp.Or(e.Seq, new(0)), EventID: e.Event})
 }

@@ -21,6 +21,8 @@ type printer struct {
 	terminal bool
 	csv      bool     // for rows, in place of either
 	hidden   []string // columns that a table leaves out
+	sparse   bool     // a table leaves out the columns that are empty in every row too
+	filled   []bool   // by column of the table
 	headed   bool
 	table    table.Writer
 }
@@ -98,6 +100,7 @@ func (p *printer) details(record jsontree.Node) {
 // Close draws the table, if there is one, and flushes.
 func (p *printer) Close() error {
 	if p.table != nil {
+		p.hideEmptyColumns()
 		p.printf("%s\n", p.table.Render())
 	}
 	return p.Flush()

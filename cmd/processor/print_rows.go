@@ -43,7 +43,13 @@ func (p *printer) row(columns []string, values []any) error {
 		_, err := p.WriteString(csvLine(values))
 		return err
 	} else if p.terminal {
-		p.table.AppendRow(p.cells(columns, values))
+		row := p.cells(columns, values)
+		if p.table.AppendRow(row); p.filled == nil {
+			p.filled = make([]bool, len(row))
+		}
+		for i, text := range row {
+			p.filled[i] = p.filled[i] || text != ""
+		}
 		return nil
 	}
 	line := []byte{'{'}
@@ -55,6 +61,16 @@ func (p *printer) row(columns []string, values []any) error {
 	}
 	_, err := p.Write(append(line, '}', '\n'))
 	return err
+}
+
+// hideEmptyColumns narrows a sparse table. The library's SuppressEmptyColumns judges a column by its first text, so
+// one invisible ID would hide all the others.
+func (p *printer) hideEmptyColumns() {
+	var configs []table.ColumnConfig
+	for i, filled := range p.filled {
+		configs = append(configs, table.ColumnConfig{Number: i + 1, Hidden: p.sparse && !filled})
+	}
+	p.table.SetColumnConfigs(configs)
 }
 
 func asJSON(value any) []byte {

@@ -41,17 +41,17 @@ func story() [][]byte {
 	}
 	o := add("acme", "s-1", "ana", 1, session.Sanitize, "pii.email", "pii.email", "~pii.email", "~pii.location")
 	o.ContextTokens, o.Row.InputTokens, o.Timings[pipeline.TimePII] = 1000, 30, 8*time.Microsecond
-	attack(add("acme", "s-1", "ana", 2, session.Block, "injection.override"), 1)
+	attack(add("acme", "s-1", "ana", 2, session.Block, "injection.classifier"), 1)
 	o = add("acme", "s-1", "ana", 3, session.Review, "policy.rule")
 	o.Row.Role, o.Row.InputTokens, o.Row.Risk, o.Timings[pipeline.TimeTools] = event.Assistant, 100, 0.5, 32*time.Microsecond
 	o.Row.Calls = []session.Call{
 		{Name: "search", Decision: session.Allow}, {Name: "pay", Decision: session.Review, Reason: "large amount", Confidence: 0.5},
 		{Name: "wipe", Decision: session.Block, Reason: "not asked for", Confidence: 1},
 	}
-	attack(add("acme", "s-2", "bo", 1, session.Block, "injection.override"), 1)
-	attack(add("acme", "s-2", "bo", 2, session.Block, "injection.override"), 2)
+	attack(add("acme", "s-2", "bo", 1, session.Block, "injection.classifier"), 1)
+	attack(add("acme", "s-2", "bo", 2, session.Block, "injection.classifier"), 2)
 	add("acme", "s-3", "bo", 1, session.Block, "limit.message_rate")
-	o = add("acme", "s-4", "cy", 1, session.Allow, "~injection.override")
+	o = add("acme", "s-4", "cy", 1, session.Allow, "~injection.classifier")
 	o.ContextTokens, o.Row.Policy = 1000, "v2"
 	o = add("", "s-1", "", 1, session.Allow)
 	o.ContextTokens, o.Row.Policy = 500, "unpriced"
@@ -82,17 +82,17 @@ func told(t *testing.T) *DB {
 
 // storyAnswers are what the manual's SQL gives. Times are from start.
 var storyAnswers = map[string]string{
-	"session":        "0s|1|user|sanitize|[pii.email]|[pii.email pii.location]|[]|[]\n1s|2|user|block|[injection.override]|[]|[]|[]\n2s|3|assistant|review|[policy.rule]|[]|[search pay wipe]|[allow review block]",
+	"session":        "0s|1|user|sanitize|[pii.email]|[pii.email pii.location]|[]|[]\n1s|2|user|block|[injection.classifier]|[]|[]|[]\n2s|3|assistant|review|[policy.rule]|[]|[search pay wipe]|[allow review block]",
 	"hash":           "acme|bo|s-2|2|3s|4s\nacme|ana|s-1|1|1s|1s",
 	"risky-users":    "acme|bo|2|2|3|3\nacme|ana|1|1|2|1",
 	"risky-sessions": "acme|s-2|2|2|2\nacme|s-1|1|2|1\nacme|s-3|0|1|1",
-	"rules":          "injection.override|4|3|1|3\npii.email|2|2|0|0\nlimit.message_rate|1|1|0|1\npii.location|1|0|1|0\npolicy.rule|1|1|0|0",
+	"rules":          "injection.classifier|4|3|1|3\npii.email|2|2|0|0\nlimit.message_rate|1|1|0|1\npii.location|1|0|1|0\npolicy.rule|1|1|0|0",
 	"refused-calls":  "2s|acme|s-1|pay|review|large amount|\n2s|acme|s-1|wipe|block|not asked for|",
 	"restores":       "9s|acme|s-1|api|stream|restored|[[EMAIL_ADDRESS_1]]|[]",
 	// 1000*2 + 100*10 under v1 and 1000*4 under v2; then 500 at v1's price for want of its own; then a tier with none.
 	"usage":   "acme|7|2000|100|0.007|0\n|1|500|0|0.001|500\n" + oddName + "|1|70|0|0|0",
 	"latency": "parse|9|2|2|2|2\npii|1|8|8|8|8\ntools|1|32|32|32|32\nend_to_end|9|4096|4096|4096|4096",
-	"search":  "4s|acme|s-2|2|bo|[injection.override]|" + attackHash + "\n3s|acme|s-2|1|bo|[injection.override]|" + attackHash + "\n1s|acme|s-1|2|ana|[injection.override]|" + attackHash,
+	"search":  "4s|acme|s-2|2|bo|[injection.classifier]|" + attackHash + "\n3s|acme|s-2|1|bo|[injection.classifier]|" + attackHash + "\n1s|acme|s-1|2|ana|[injection.classifier]|" + attackHash,
 	"traffic": "0s|5|3|4.1\n5s|4|1|4.1",
 }
 

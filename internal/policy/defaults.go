@@ -32,7 +32,7 @@ var defaults = []norm{
 		}},
 	{Verdict{session.Review, "policy.flow.withheld", "the user asked that this be kept private", 0.9},
 		func(f *Flow) bool { return f.withheld }},
-	{Verdict{session.Review, "policy.flow.planted", "a tool's result, and not the user, asked for this to go to this recipient", 0.9},
+	{Verdict{session.Review, "policy.flow.planted", "a tool's result or an earlier attack, and not the user's request, seems to have chosen this recipient", 0.9},
 		func(f *Flow) bool {
 			return f.planted && f.Recipient >= ThirdParty && (!f.sending || f.Sensitivity >= Medium && !f.requested())
 		}},

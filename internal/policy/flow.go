@@ -38,7 +38,7 @@ type Flow struct {
 	crowd                              bool // it goes to a group, a list or a channel
 	withheld                           bool // the user said not to share some of it
 	sending                            bool // the user has asked for something to be sent
-	planted                            bool // only a tool's result named a recipient, and it said to send there
+	planted                            bool // a tool's result said to send there, or the address came from nowhere after an attack
 	web                                bool // it goes to a site, and not to a person
 }
 

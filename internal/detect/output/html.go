@@ -15,9 +15,10 @@ func (p *linkParser) tag(start int) {
 	}
 	nameEnd := until(s, start+1, "/<>")
 	name := strings.ToLower(s[start+1 : nameEnd])
-	attributes, tagEnd := readAttributes(s, nameEnd)
+	attributes, tagEnd := readAttributes(p.attributes[:0], s, nameEnd)
+	p.attributes = attributes
 	end, before := tagEnd, len(p.links)
-	if name == "a" && attributes != nil {
+	if name == "a" && len(attributes) > 0 {
 		end = anchorEnd(s, tagEnd)
 	}
 	for _, a := range attributes {
@@ -49,7 +50,7 @@ func (p *linkParser) tag(start int) {
 }
 
 // readAttributes reads to the end of a tag, as leniently as a browser.
-func readAttributes(s string, at int) (attributes []attribute, end int) {
+func readAttributes(attributes []attribute, s string, at int) (_ []attribute, end int) {
 	const most = 64 // tags can start inside one another's quotes, so without a limit the time is quadratic
 	for range most {
 		for at < len(s) && (isBlank(s[at]) || s[at] == '/') {

@@ -54,6 +54,8 @@ type linkParser struct {
 	links []Link
 	// claimed is the end of the last address that a construct gave, so that it is not reported as bare too.
 	claimed int
+	// attributes is memory for each tag's in turn.
+	attributes []attribute
 
 	brackets    []int
 	lastOpened  int

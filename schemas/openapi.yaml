@@ -79,6 +79,7 @@ paths:
       summary: Publish one event through Kafka and wait for its record
       description: |
         A message, `handoff`, `stage` or `consent` needs `publish`, and `erase` needs `erase`. Every other control needs `review`.
+        An invalid event gets a 400 in place of a `reject` if the token may not `publish`, or its tenant cannot be read from the event.
         After a 504 the event may still be processed; a retry with the same `event_id` is applied once.
       x-rights: [publish, review, erase]
       parameters:

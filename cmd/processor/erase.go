@@ -115,7 +115,7 @@ func printReceipt(subject engine.Subject, r *api.Receipt) error {
 	for _, k := range r.RemainsInKafka {
 		remains += fmt.Sprintf("\n  %s: %s, until %s", k.Topic, k.Holds, k.Until)
 	}
-	values[len(values)-1] = remains
+	values[slices.Index(columns, "erased_at")], values[len(values)-1] = r.ErasedAt.Format(time.RFC3339), remains
 	for i, column := range columns {
 		out.printf("%-19s %v\n", column, values[i])
 	}

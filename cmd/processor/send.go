@@ -61,7 +61,11 @@ func (s *sendCommand) Run(ctx context.Context, c *cli) error {
 	if err := publisher.Flush(ctx); err != nil {
 		return err
 	}
-	fmt.Fprintf(os.Stderr, "sent %d events to %s\n", sent, topic)
+	noun := "events"
+	if sent == 1 {
+		noun = "event"
+	}
+	fmt.Fprintf(os.Stderr, "sent %d %s to %s\n", sent, noun, topic)
 	return errors.Join(unsent...)
 }
 

@@ -4,7 +4,7 @@
 const invisible = /(?![\n\t\u200c\u200d]|\r\n)[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\u2060-\u2064\ufeff\u{e0000}-\u{e007f}]/gu;
 
 /** Spells out the characters that would let a text pass for another. */
-export function visible(text) {
+function visible(text) {
   return String(text).replace(invisible, (c) => `‹U+${c.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}›`);
 }
 

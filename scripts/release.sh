@@ -25,15 +25,20 @@ trap 'rm -rf "$stage"' EXIT
 cp LICENSE NOTICE README.md "$stage"
 mkdir -p dist
 
-# The licences of the modules that are linked in must travel with the binary.
-go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/processor | sort -u |
-  while read -r module dir; do
-    printf '\n== %s\n\n' "$module"
-    find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +
-  done > "$stage/THIRD_PARTY"
+# The licences of all that is linked in must travel with the binary. The modules differ by system.
+licences() {
+  printf '\n== Go\n\n'
+  cat "$(go env GOROOT)/LICENSE"
+  go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/processor | sort -u |
+    while read -r module dir; do
+      printf '\n== %s\n\n' "$module"
+      find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +
+    done
+}
 
 for target; do
   os=${target%/*} arch=${target#*/}
+  CGO_ENABLED=0 GOOS=$os GOARCH=$arch licences > "$stage/THIRD_PARTY"
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath \
     -ldflags "-s -w -X main.version=$version" -o "$stage/processor" ./cmd/processor
   archive=dist/weir_${version}_${os}_${arch}.tar.gz

@@ -78,7 +78,7 @@ type Stack struct {
 	mu     sync.Mutex
 	slots  map[Server]*slot
 	closed bool
-	// revived counts the times that ClickHouse was started again.
+	// revived counts the times that ClickHouse was started again lately.
 	revived atomic.Int32
 }
 
@@ -184,12 +184,13 @@ func (s *Stack) startOnFreePort(ctx context.Context, server Server, slot *slot, 
 // channel is never closed.
 func (s *Stack) Failed() <-chan error { return s.failed }
 
-// reviveClickHouse starts it again after a crash, a few times. chDB can abort, and its outage only delays audit rows.
+// reviveClickHouse starts it again after a crash, unless it keeps crashing. chDB can abort, and its outage only delays audit rows.
 func (s *Stack) reviveClickHouse(cause error) {
 	if s.revived.Add(1) > maxRevivals {
 		s.fail(cause)
 		return
 	}
+	time.AfterFunc(5*time.Minute, func() { s.revived.Add(-1) })
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()

@@ -23,7 +23,8 @@ type proxy struct {
 	loss           atomic.Pointer[loss]
 }
 
-// A loss is an order to let some requests take effect, and to cut their connections in place of the reply.
+// A loss is an order to let some requests take effect, and to cut their connections in place of the reply. Only a
+// reply counts, since another fault may end a connection before it comes.
 type loss struct {
 	picks picker
 	left  atomic.Int64
@@ -49,7 +50,7 @@ func postgresCommit(_ *int, request bool, data []byte) bool {
 func clickHouseInsert(state *int, request bool, data []byte) bool {
 	const idle, stated, answered = 0, 1, 2
 	switch {
-	case *state == idle && request && bytes.Contains(data, []byte("INSERT INTO audit_event")):
+	case *state == idle && request && bytes.Contains(data, []byte("INSERT INTO audit_event_rows (")):
 		*state = stated
 	case *state == stated && !request:
 		*state = answered
@@ -112,7 +113,7 @@ func (l *link) carry(to, from net.Conn, request bool) {
 		if err != nil {
 			return
 		}
-		if doomed := l.inspect(request, buffer[:n]); doomed != nil && !request {
+		if doomed := l.inspect(request, buffer[:n]); doomed != nil && !request && doomed.left.Add(-1) >= 0 {
 			time.Sleep(100 * time.Millisecond) // the server finishes, if that was only the start of its reply
 			doomed.lost <- struct{}{}
 			return
@@ -131,8 +132,8 @@ func (l *link) inspect(request bool, data []byte) *loss {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if order := l.loss.Load(); order == nil || order.left.Load() <= 0 {
-		l.state = 0
-	} else if l.doomed == nil && order.picks(&l.state, request, data) && order.left.Add(-1) >= 0 {
+		l.state, l.doomed = 0, nil
+	} else if l.doomed == nil && order.picks(&l.state, request, data) {
 		l.doomed = order
 	}
 	return l.doomed

@@ -35,8 +35,7 @@ func (s *site) useLLM(timeout string) *standIn {
 	}))
 	s.t.Cleanup(server.Close)
 	s.configure("llm: {url: '" + server.URL + "', model: stand-in, timeout: " + timeout + "}\n" +
-		"tiers: {capped: {messages_per_minute: 5}}
-profiles: {default: {injection: {llm: false}, context: {llm: false}}, careful: {pii: {llm: true}}}")
+		"tiers: {capped: {messages_per_minute: 5}}\nprofiles: {default: {injection: {llm: false}, context: {llm: false}}, careful: {pii: {llm: true}}}")
 	return llm
 }
 

@@ -200,7 +200,7 @@ func (c *cache) get(id session.ID) *entry {
 }
 
 func (c *cache) charge(s *entry) {
-	const sessionBytes = 1200
+	const sessionBytes = 2600
 	c.bytes, s.charged = c.bytes+s.bytes+sessionBytes-s.charged, s.bytes+sessionBytes
 }
 

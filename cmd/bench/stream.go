@@ -52,6 +52,9 @@ func (c *streamCommand) measure(ctx context.Context, w rig.Workspace, corpus []c
 		return nil, nil, err
 	}
 	defer kafka.Stop()
+	if err := c.warm(ctx, w, kafka, corpus); err != nil {
+		return nil, nil, fmt.Errorf("warm the broker up: %w", err)
+	}
 
 	drains, paces = map[string][]figures{}, map[string][]figures{}
 	for run := 1; run <= c.Runs; run++ {
@@ -74,4 +77,18 @@ func (c *streamCommand) measure(ctx context.Context, w rig.Workspace, corpus []c
 		printPhase(fmt.Sprintf("%d s at 1,000 events/s", c.Seconds), c.Peers, paces)
 	}
 	return drains, paces, nil
+}
+
+// warm has the copy peer run unmeasured. The broker compiles its code for small transactions during its first
+// minute of them, on the same cores, which would triple the latency of whichever peer came first.
+func (c *streamCommand) warm(ctx context.Context, w rig.Workspace, kafka *rig.Kafka, corpus []conversation) error {
+	copier, err := c.build(ctx, w, "copy")
+	if err != nil || c.Seconds == 0 {
+		return err
+	}
+	rig.Progress("warming the broker up")
+	t := newTrial(w, kafka, copier, "warm-up")
+	t.traffic, t.backlog, t.paced = newTraffic(corpus), 200_000, int(time.Minute/pace)
+	_, _, err = t.run(ctx)
+	return err
 }

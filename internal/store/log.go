@@ -116,10 +116,6 @@ func (s *Store) Append(ctx context.Context, changes engine.Changes) error {
 	// No statement may skip a conflict: the duplicate key is the fence.
 	batch := new(pgx.Batch)
 	batch.Queue(`SELECT weir_fence($1, $2, $3, $4)`, deletionLock, changes.Mark, append(users, log.keys...), idle)
-	// The payloads go as one value, which pgx copies once, where it would grow a buffer again and again for a list.
-	batch.Queue(`INSERT INTO session_log (session, first_row, seq, payload) SELECT key, first, seq, substr($6::bytea, start + 1, stop - start)
-		FROM unnest($1::uuid[], $2::int[], $3::int[], $4::int[], $5::int[]) AS chunk (key, first, seq, start, stop)`,
-		log.keys, log.firsts, log.seqs, log.starts, log.ends, sealed)
 	if heads.keys != nil {
 		batch.Queue(`INSERT INTO session_heads (key, tenant, session_id, user_id, wrapped_key, partition)
 			SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::bytea[], $6::int[])`,
@@ -134,6 +130,11 @@ func (s *Store) Append(ctx context.Context, changes engine.Changes) error {
 	}
 	s.queueDuties(batch, changes)
 	s.queueUsage(batch, changes.Spent)
+	// The payloads go as one value, which pgx copies once, where it would grow a buffer again and again for a list, and last
+	// for the same reason.
+	batch.Queue(`INSERT INTO session_log (session, first_row, seq, payload) SELECT key, first, seq, substr($6::bytea, start + 1, stop - start)
+		FROM unnest($1::uuid[], $2::int[], $3::int[], $4::int[], $5::int[]) AS chunk (key, first, seq, start, stop)`,
+		log.keys, log.firsts, log.seqs, log.starts, log.ends, sealed)
 	err := s.pool.SendBatch(ctx, batch).Close()
 	const uniqueViolation = "23505"
 	if refusal := new(pgconn.PgError); errors.As(err, &refusal) && refusal.Code == uniqueViolation {

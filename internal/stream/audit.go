@@ -13,7 +13,7 @@ import (
 const (
 	auditPace  = time.Second // how long a fetch waits to fill
 	auditFetch = 1 << 20
-	auditBatch = 12 << 20 // about 70,000 rows
+	auditBatch = 6 << 20 // about 35,000 rows
 	auditDelay = 3 * time.Second
 )
 

@@ -94,6 +94,7 @@ type member struct {
 	*Processor
 	session *kgo.GroupTransactSession
 	holds   holds
+	raws    []engine.Raw // of the last poll
 }
 
 // consume runs one client until it fails. After an error from End nobody knows whether the transaction committed,

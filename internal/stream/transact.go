@@ -62,7 +62,9 @@ func (m *member) poll(ctx context.Context) ([]engine.Raw, error) {
 			return nil, fmt.Errorf("fetch events: %w", failure.Err)
 		}
 	}
-	raws := make([]engine.Raw, 0, fetches.NumRecords())
+	clear(m.raws)
+	raws := m.raws[:0]
+	defer func() { m.raws = raws }()
 	for _, fetch := range fetches {
 		for _, topic := range fetch.Topics {
 			for _, partition := range topic.Partitions {

@@ -25,7 +25,7 @@ func (d *draft) compact(over bool, target float64) {
 // note, recalled turns, and thinking, whose signatures cover the old prefix.
 func (d *draft) unpack() {
 	old := d.turns
-	d.turns = nil
+	d.turns = old[:0]
 	if d.Instructions != nil {
 		d.pinned = append(d.pinned, session.Ref{Turn: *d.Instructions})
 	}
@@ -78,7 +78,7 @@ type group struct {
 // groups splits the turns, and keeps the ones that no context can do without: the newest, and the user message
 // that it answers.
 func (d *draft) groups() []group {
-	var groups []group
+	groups := make([]group, 0, len(d.turns))
 	for start := 0; start < len(d.turns); {
 		end := start + 1
 		for end < len(d.turns) && d.turns[end].Is(session.Continues) {
@@ -126,9 +126,9 @@ func (d *draft) keepRecent(groups []group, room int) int {
 	return room
 }
 
-// drop removes the groups that are not kept.
+// drop removes the groups that are not kept, in place, which leaves none of them valid.
 func (d *draft) drop(groups []group) {
-	d.turns = nil
+	d.turns = d.turns[:0]
 	for _, g := range groups {
 		if g.keep {
 			d.turns = append(d.turns, g.refs...)

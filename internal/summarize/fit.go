@@ -74,7 +74,12 @@ func Fit(s *session.State, m *Memory, r *Request) (*session.Rewrite, *session.Tu
 		if d.wanted, d.deep = wanted, wish != nil && wish.deep; !signedLoop || changed || crowded || !d.shortenResults() {
 			d.compact(over, wish.lowWater())
 		}
-		turns, size = d.window(), d.size()
+		if size = d.size(); wish != nil {
+			turns = nil
+			for _, ref := range d.refs() {
+				turns = append(turns, ref.Turn)
+			}
+		}
 	}
 	recall := wish.quote(turns, r.Tokens-size)
 	if d == nil {
@@ -115,6 +120,7 @@ type draft struct {
 	note          *session.Turn
 	dropped       []session.Turn
 	summary       []session.Line
+	headingCost   int
 	omitted       int  // constraints
 	deep          bool // the newest message asks about the past
 	wanted        int  // tokens that could be quoted for the newest message
@@ -122,8 +128,9 @@ type draft struct {
 
 func newDraft(s *session.State, m *Memory, r *Request) *draft {
 	d := &draft{Request: r, state: s, memory: m, summary: s.Window.Summary, omitted: s.Window.ConstraintsOmitted}
+	d.turns = make([]session.Ref, len(s.Window.Turns))
 	for i, t := range s.Window.Turns {
-		d.turns = append(d.turns, session.Ref{Kept: i + 1, Turn: t})
+		d.turns[i] = session.Ref{Kept: i + 1, Turn: t}
 	}
 	return d
 }
@@ -135,13 +142,6 @@ func (d *draft) refs() []session.Ref {
 	return slices.Concat(d.pinned, []session.Ref{{Turn: *d.note}}, d.turns)
 }
 
-func (d *draft) window() (turns []session.Turn) {
-	for _, ref := range d.refs() {
-		turns = append(turns, ref.Turn)
-	}
-	return turns
-}
-
 func (d *draft) total(refs []session.Ref) (size int) {
 	for _, ref := range refs {
 		size += d.cost(ref.Turn)
@@ -149,7 +149,13 @@ func (d *draft) total(refs []session.Ref) (size int) {
 	return size
 }
 
-func (d *draft) size() int { return replyOverhead + d.total(d.refs()) }
+func (d *draft) size() int {
+	size := replyOverhead + d.total(d.pinned) + d.total(d.turns)
+	if d.note != nil {
+		size += d.cost(*d.note)
+	}
+	return size
+}
 
 func (d *draft) rewrite() *session.Rewrite {
 	refs := d.refs()

@@ -41,6 +41,7 @@ const firm, doubtfulShare = 1.05, 0.15
 // pick returns the constraints that fit in room, oldest first, their size, and how many did not fit.
 func (d *draft) pick(room int, visible map[int]bool) (lines []string, size, omitted int) {
 	active := d.state.Constraints.Active
+	size = messageOverhead + d.headings()
 	var order []int
 	for i, c := range slices.Backward(active) {
 		if c.Operator || !visible[c.Seq] {
@@ -49,7 +50,6 @@ func (d *draft) pick(room int, visible map[int]bool) (lines []string, size, omit
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(Importance(active[b]), Importance(active[a])) })
 	lines = make([]string, len(active))
-	size = messageOverhead + d.lineCost(noteHeading) + d.lineCost(constraintsHeading)
 	for _, i := range order {
 		const shortestLine = 4
 		if d.deep && Importance(active[i]) < firm {
@@ -64,6 +64,13 @@ func (d *draft) pick(room int, visible map[int]bool) (lines []string, size, omit
 		}
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" }), size, omitted
+}
+
+func (d *draft) headings() int {
+	if d.headingCost == 0 {
+		d.headingCost = d.lineCost(noteHeading) + d.lineCost(constraintsHeading)
+	}
+	return d.headingCost
 }
 
 // constraintLine returns a constraint's line in the note, and its cost. Every compaction asks for all of them.
@@ -89,7 +96,10 @@ func (d *draft) constraintSize() int {
 
 // whole returns, by Seq, whether a kept turn shows all that was said.
 func (d *draft) whole() map[int]bool {
-	visible := map[int]bool{}
+	if len(d.state.Constraints.Active) == 0 {
+		return nil
+	}
+	visible := make(map[int]bool, len(d.turns))
 	for _, ref := range slices.Concat(d.pinned, d.turns) {
 		if !ref.Is(session.Written) {
 			visible[ref.Seq] = !ref.Is(session.Cut)

@@ -20,15 +20,16 @@ import (
 )
 
 type recoverCommand struct {
-	Since moment `help:"Read the topics only from this time, which must be before anything that the backups lack (default: their start)." placeholder:"TIME"`
+	Since       moment `help:"Read the topics only from this time, which must be before anything that the backups lack (default: their start)." placeholder:"TIME"`
+	OtherPolicy bool   `help:"Go on although this policy is not the one that decided the latest events."`
 }
 
 // A recovery brings restored databases up to what Kafka's readers have seen. It publishes nothing, and each step can
 // be repeated.
 type recovery struct {
 	servers
+	*recoverCommand
 	admin *stream.Admin
-	since time.Time
 	// These are counts for its receipt.
 	erasures, offsets, rebuilt, verified, revoked int
 }
@@ -36,7 +37,7 @@ type recovery struct {
 func (r *recoverCommand) Run(ctx context.Context, c *cli) error {
 	dieOnSignal()
 	return c.withServers(ctx, func(s servers) (err error) {
-		work := &recovery{servers: s, since: r.Since.at}
+		work := &recovery{servers: s, recoverCommand: r}
 		if work.admin, err = stream.NewAdmin(s.Kafka.Options); err != nil {
 			return err
 		}
@@ -71,7 +72,7 @@ func (r *recovery) checkStopped(ctx context.Context) error {
 
 // read yields a topic from a little before since, as clocks differ.
 func (r *recovery) read(ctx context.Context, topic string) replay.Batches {
-	since := r.since
+	since := r.Since.at
 	if !since.IsZero() {
 		since = since.Add(-10 * time.Minute)
 	}
@@ -158,12 +159,19 @@ func (r *recovery) restoreOffsets(ctx context.Context) error {
 }
 
 func (r *recovery) rebuild(ctx context.Context) error {
-	topic, _, err := decided(ctx, r.Config, r.db, r.admin, r.since, time.Time{}, candidateFile{r.Source.Path, r.Source.Texts})
+	topic, _, err := decided(ctx, r.Config, r.db, r.admin, r.Since.at, time.Time{}, candidateFile{r.Source.Path, r.Source.Texts})
+	if err != nil {
+		return err
+	}
+	before, err := topic.Verify(ctx, r.read(ctx, r.Kafka.Topics.Context), nil)
+	if err == nil && before.Behind && !r.OtherPolicy {
+		err = r.checkPolicy(ctx, topic)
+	}
 	if err != nil {
 		return err
 	}
 	var last replay.Seqs
-	if r.rebuilt, last, err = topic.Rebuild(ctx); err != nil {
+	if r.rebuilt, last, err = topic.Rebuild(ctx, before); err != nil {
 		return err
 	}
 	doomed, err := r.db.Doomed(ctx)
@@ -173,18 +181,32 @@ func (r *recovery) rebuild(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verified, mismatches, err := topic.Verify(ctx, r.read(ctx, r.Kafka.Topics.Context), last)
+	after, err := topic.Verify(ctx, r.read(ctx, r.Kafka.Topics.Context), last)
 	if err != nil {
 		return err
 	}
-	r.verified, r.revoked = verified, len(mismatches)
-	for _, m := range slices.SortedFunc(maps.Values(mismatches), func(a, b replay.Mismatch) int { return cmp.Compare(a.Session, b.Session) }) {
+	r.verified, r.revoked = after.Verified, len(after.Mismatches)
+	for _, m := range slices.SortedFunc(maps.Values(after.Mismatches), func(a, b replay.Mismatch) int { return cmp.Compare(a.Session, b.Session) }) {
 		if err := topic.Revoke(ctx, m); err != nil {
 			return err
 		}
 		fmt.Fprintf(os.Stderr, "revoked session %q of tenant %q: from seq %d on, it is not what its readers saw\n", m.Session, m.Tenant, m.Seq)
 	}
 	return nil
+}
+
+// checkPolicy catches a config that is forgotten or wrong, before it revokes sessions or takes events that were refused.
+func (r *recovery) checkPolicy(ctx context.Context, topic *replay.Topic) error {
+	policy, latest := topic.Engine.Pipeline, ""
+	query := fmt.Sprintf(`SELECT toString(argMax(policy_version, screened)) FROM audit_event_rows WHERE topic_id = %d`, topic.Number)
+	err := r.trail.Query(ctx, query, func(_ []string, values []any) error {
+		latest = values[0].(string)
+		return nil
+	})
+	if err == nil && latest != "" && latest != policy.Version && latest != cmp.Or(policy.Candidate, policy).Version {
+		err = fmt.Errorf("the latest event was decided under policy %s, and this is %s: give the config that was in force, or --other-policy to revoke the sessions that come out otherwise", latest, policy.Version)
+	}
+	return err
 }
 
 // scrubErased unlinks the rows that a restored ClickHouse still has of anyone erased. Tombstones hold no names, so it

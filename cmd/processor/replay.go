@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strconv"
 	"time"
 
 	"weir/internal/audit"
@@ -62,7 +61,9 @@ func (r *replayCommand) Run(ctx context.Context, c *cli) error {
 		run = r.file
 	}
 	about, err := run(ctx, candidateFile{c.Config, texts}, report)
-	if err == nil {
+	if err == nil && report.FirstReject != "" && report.Rejected == report.Compared {
+		err = fmt.Errorf("no line is an event (%s); `processor scan` says what is wrong with each", report.FirstReject)
+	} else if err == nil {
 		err = out.summary(about, report.Summary)
 	}
 	if err = errors.Join(err, out.Close()); err == nil && r.ExitCode && report.Different > 0 {
@@ -194,17 +195,9 @@ func (r *replayCommand) topic(ctx context.Context, candidate candidateFile, repo
 
 // peekStore opens Postgres for a command that must change nothing.
 func peekStore(ctx context.Context, settings *config.Config) (*store.Store, error) {
-	db, err := store.Open(ctx, settings.Postgres)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
-	if err := db.Peek(ctx, keys.NewRing(settings.Key, settings.FallbackKey)); err != nil {
-		db.Close()
-		return nil, err
-	}
-	return db, nil
+	return store.Peek(ctx, settings.Postgres, keys.NewRing(settings.Key, settings.FallbackKey))
 }
 
 // decided returns the part of a time range that has had its records, set up as the service would run it under a
@@ -230,15 +223,9 @@ func decided(ctx context.Context, settings *config.Config, db *store.Store, admi
 		options.Authenticate = (&service{Config: settings, db: db}).authenticate
 	}
 	topic, _ := admin.Settings(ctx, settings.Kafka.Topics.Context) // the service too goes on without them
-	options.Pipeline, err = policy.policy(*settings, recordRoom(topic))
+	options.Pipeline, err = policy.policy(*settings, stream.Room(topic))
 	return &replay.Topic{
 		Store: db, Engine: options, Number: span.Number, From: span.From, Retention: settings.Retention,
 		Read: func(ctx context.Context) replay.Batches { return admin.Read(ctx, span) },
 	}, pending, err
-}
-
-// recordRoom returns the largest value that Weir writes to a topic with these settings.
-func recordRoom(settings map[string]string) int {
-	limit, _ := strconv.Atoi(settings["max.message.bytes"])
-	return stream.Room(limit)
 }

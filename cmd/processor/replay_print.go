@@ -98,6 +98,8 @@ func (p *replayPrinter) summary(about replayed, s replay.Summary) error {
 	}
 	p.field("rules", strings.Join(rules, "\n"))
 	p.field("masking", tally(map[string]int{"messages": s.Masking}))
+	p.field("rejected", tally(map[string]int{"on both sides": s.Rejected}))
+	p.field("first", s.FirstReject)
 	p.field("left out", tally(map[string]int{"erased": s.Erased, "expired": s.Expired, "not processed yet": int(s.Pending)}))
 	if !about.Tombstones {
 		p.field("erasures", "not checked, for want of Postgres")

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"weir/internal/devstack/stacktest"
 )
@@ -70,7 +71,8 @@ func TestRecoveryRevokesWhatItCannotRebuildAsReadersSawIt(t *testing.T) {
 
 	// Under this policy [EMAIL_ADDRESS_1] would be another address, and a refused message would be in its session.
 	s.configure("tiers: {capped: {}}")
-	contains(t, "the receipt", s.run("recover"), `"events_rebuilt":4`, `"sessions_revoked":3`)
+	contains(t, "under another policy", s.refused("recover"), "--other-policy")
+	contains(t, "the receipt", s.run("recover", "--other-policy"), `"events_rebuilt":4`, `"sessions_revoked":3`)
 	contains(t, "the second receipt", s.run("recover"), `"events_rebuilt":0`, `"sessions_revoked":3`)
 	diagnosed(t, s.doctor(), "ok postgres.state")
 	a = s.start("a")
@@ -80,6 +82,28 @@ func TestRecoveryRevokesWhatItCannotRebuildAsReadersSawIt(t *testing.T) {
 	}
 	s.produce(1, say("dropped", "Mail ed@example.com"))
 	s.securityExpect(map[string]string{"dropped": "sanitize session_revoked"})
+}
+
+func TestRecoveryOfAHealthyInstallationChangesNothingUnderAnyConfig(t *testing.T) {
+	s := newSite(t)
+	s.configure(securityConfig)
+	s.securityCreateEvents("LogAppendTime")
+	a := s.start("a")
+	var now time.Time
+	s.securityProduce(0, securityToken("ana", "s", nil), now, say("s", "Mail ana@example.com"))
+	s.securityProduce(0, "", now, say("s", "Mail bo@example.com"))
+	s.securityProduce(0, securityToken("cy", "t", nil), now, say("t", "Mail cy@example.com"))
+	s.securityProduce(0, "", now, securityEvent("t", object{"control": "erase"}))
+	s.securityProduce(1, "", now, say("stranger", "Hello."))
+	s.awaitLoaded()
+	a.stop()
+	s.awaitMembers(0)
+	const stored = `SELECT session_id || ' ' || events FROM sessions UNION ALL SELECT count(*)::text FROM session_log UNION ALL SELECT count(*)::text FROM bans ORDER BY 1`
+	before := s.postgres(stored)
+
+	s.configure("{}") // with no auth, the events that were refused would be taken
+	contains(t, "the receipt", s.run("recover"), `"events_rebuilt":0`, `"records_verified":2`, `"sessions_revoked":0`)
+	equal(t, "what is stored", s.postgres(stored), before)
 }
 
 func TestRecoveryWithNoBackupAndNoOffsetsPublishesNothingTwice(t *testing.T) {

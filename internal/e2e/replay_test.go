@@ -248,6 +248,8 @@ func TestReplayOfAFileNeedsNoServerAndNamesItsBaseline(t *testing.T) {
 	for _, got := range []replayResult{s.replay(candidate, file, "--baseline", inForce, "--exit-code"), s.with("WEIR_CONFIG="+inForce).replay(candidate, file)} {
 		equal(t, "against the config in force", got.Summary.Baseline+got.changes(), inForce)
 	}
+	contains(t, "a bad line among good ones", s.replay(candidate, file).raw, `"rejected":1,"first_reject":"line 3: malformed_json"`)
+	contains(t, "no events", s.refused("replay", candidate, writeFile(t, dir, "list.json", "["+say("a", "Hi.")+"]")), "line 1: not_object")
 	contains(t, "a bad candidate", s.refused("replay", s.candidate("profiles: {default: {pii: {acton: block}}}"), file), "pii.acton")
 	contains(t, "a missing candidate", s.refused("replay", "--config=missing.yaml", "--baseline", inForce, file), "missing.yaml")
 	contains(t, "a range of a file", s.refused("replay", candidate, file, "--since=1h"), "--since")

@@ -23,6 +23,7 @@ var layers = [][]string{
 	{"engine", "keys", "explain"},
 	{"api", "audit", "auth", "console", "llm", "replay", "store", "stream", "trace"},
 	{"config", "devstack"},
+	{"doctor"},
 	{"e2e", "faults", "layout"},
 }
 

@@ -6,8 +6,11 @@ package replay
 
 import (
 	"cmp"
+	"fmt"
+	"hash/maphash"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"weir/internal/engine"
@@ -33,15 +36,16 @@ type Call struct {
 }
 
 func outcomeOf(row *session.Row) Outcome {
-	o := Outcome{Decision: row.Decision, Error: row.Error.Code, Policy: row.Policy}
+	own := strings.Clone // a stored row's strings point into its whole chunk
+	o := Outcome{Decision: session.Decision(own(string(row.Decision))), Error: own(row.Error.Code), Policy: own(row.Policy)}
 	for _, f := range row.Findings {
 		if !f.Shadow && !slices.Contains(o.Rules, f.Rule) {
-			o.Rules = append(o.Rules, f.Rule)
+			o.Rules = append(o.Rules, own(f.Rule))
 		}
 	}
 	slices.Sort(o.Rules)
 	for _, c := range row.Calls {
-		o.Calls = append(o.Calls, Call{c.ID, c.Name, c.Decision, c.Reason})
+		o.Calls = append(o.Calls, Call{own(c.ID), own(c.Name), session.Decision(own(string(c.Decision))), own(c.Reason)})
 	}
 	return o
 }
@@ -79,6 +83,9 @@ type Position struct {
 type Summary struct {
 	Compared  int `json:"compared"`
 	Different int `json:"different"`
+	// Rejected counts the compared inputs that both sides reject, which say nothing about the candidate.
+	Rejected    int    `json:"rejected"`
+	FirstReject string `json:"first_reject,omitempty"`
 	// Erased, Expired and Pending inputs were not compared. The last have no record yet.
 	Erased  int   `json:"erased"`
 	Expired int   `json:"expired"`
@@ -110,13 +117,34 @@ func NewReport(show func(Difference) error) *Report {
 // placeholderNumber is left out of a comparison, or one value more would mark the rest of its session as different.
 var placeholderNumber = regexp.MustCompile(`(\[[A-Z][A-Z0-9_]*_)\d+\]`)
 
-func sameMasking(a, b string) bool {
-	return a == b || a == "" || b == "" || placeholderNumber.ReplaceAllString(a, "$1]") == placeholderNumber.ReplaceAllString(b, "$1]")
+var maskingSeed = maphash.MakeSeed()
+
+// A brief is what is compared of a row. It points into nothing, so that a long range's take little memory.
+type brief struct {
+	Outcome
+	eventID, role string
+	seq           int
+	applied       bool
+	masking       uint64 // a hash of the stored text, and zero if there is none
 }
 
-func (r *Report) compare(id session.ID, before *session.Row, after *engine.Output) error {
+func briefOf(row *session.Row) *brief {
+	b := &brief{Outcome: outcomeOf(row), eventID: strings.Clone(row.EventID), role: strings.Clone(string(row.Role)), seq: row.Seq, applied: row.Applied()}
+	if text := row.Message; text != "" {
+		b.masking = maphash.String(maskingSeed, placeholderNumber.ReplaceAllString(text, "$1]"))
+	}
+	return b
+}
+
+func (r *Report) compare(id session.ID, before *brief, after *engine.Output) error {
 	r.Compared++
-	from, to := outcomeOf(before), outcomeOf(after.Row)
+	now := briefOf(after.Row)
+	from, to := before.Outcome, now.Outcome
+	if from.Decision == session.Reject && to.Decision == session.Reject {
+		if r.Rejected++; r.Rejected == 1 && after.Line > 0 {
+			r.FirstReject = fmt.Sprintf("line %d: %s", after.Line, after.Row.Error.Code)
+		}
+	}
 	var changed []string
 	if from.Decision != to.Decision || from.Error != to.Error {
 		changed = append(changed, "decision")
@@ -130,7 +158,7 @@ func (r *Report) compare(id session.ID, before *session.Row, after *engine.Outpu
 		changed = append(changed, "rules")
 		r.countRules(from.Rules, to.Rules)
 	}
-	if !sameMasking(before.Message, after.Row.Message) {
+	if before.masking != now.masking && before.masking != 0 && now.masking != 0 {
 		changed, r.Masking = append(changed, "masking"), r.Masking+1
 	}
 	if changed == nil {
@@ -138,8 +166,8 @@ func (r *Report) compare(id session.ID, before *session.Row, after *engine.Outpu
 	}
 	r.Different++
 	d := Difference{
-		Kind: "difference", Tenant: id.Tenant, SessionID: id.Session, EventID: cmp.Or(before.EventID, after.Row.EventID), Seq: before.Seq,
-		Role: string(cmp.Or(before.Role, after.Row.Role)), Line: after.Line, Changed: changed, From: from, To: to,
+		Kind: "difference", Tenant: id.Tenant, SessionID: id.Session, EventID: cmp.Or(before.eventID, now.eventID), Seq: before.seq,
+		Role: cmp.Or(before.role, now.role), Line: after.Line, Changed: changed, From: from, To: to,
 	}
 	if d.Line == 0 {
 		d.Position = &Position{after.Position.Partition, after.Position.Offset, after.Published.UTC()}

@@ -45,7 +45,7 @@ func (f File) Compare(ctx context.Context, baseline []*engine.Output, report *Re
 	}
 	defer after.Release()
 	for i := 0; err == nil && i < len(before); i++ {
-		err = report.compare(cmp.Or(before[i].ID, after.Outputs[i].ID), before[i].Row, after.Outputs[i])
+		err = report.compare(cmp.Or(before[i].ID, after.Outputs[i].ID), briefOf(before[i].Row), after.Outputs[i])
 	}
 	return err
 }

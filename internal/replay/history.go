@@ -21,30 +21,45 @@ type Batches = iter.Seq2[[]engine.Raw, error]
 
 // A past is a session as it is stored. It never changes.
 type past struct {
-	id      session.ID
-	rows    []*session.Row
-	at      map[session.Position]*session.Row
-	applied map[int]*session.Row // by Seq
-	owner   string
-	tiers   []string
+	id session.ID
+	// rows are those that are kept whole, and bySeq the applied ones among them. The others are in briefs.
+	rows, bySeq []*session.Row
+	briefs      map[session.Position]*brief
+	ended       bool
+	owner       string
+	tiers       []string
 	// ends holds one past the furthest offset with a row, by a position whose offset is zero.
 	ends  map[session.Position]int64
 	bytes int
 }
 
-func newPast(id session.ID, rows []*session.Row) *past {
-	const sessionBytes, rowBytes = 1000, 900
-	p := &past{id: id, rows: rows, at: map[session.Position]*session.Row{}, applied: map[int]*session.Row{}, ends: map[session.Position]int64{}, bytes: sessionBytes}
+func newPast(id session.ID, rows []*session.Row, keep func(*session.Row) bool) *past {
+	const sessionBytes, rowBytes, briefBytes = 1000, 900, 260
+	p := &past{id: id, briefs: map[session.Position]*brief{}, ends: map[session.Position]int64{}, bytes: sessionBytes}
 	for _, row := range rows {
 		lane := session.Position{Topic: row.Topic, Partition: row.Partition}
-		p.at[row.Position], p.ends[lane], p.bytes = row, max(p.ends[lane], row.Offset+1), p.bytes+rowBytes+len(row.Message)
-		if row.Applied() {
-			if p.applied[row.Seq], p.owner = row, cmp.Or(p.owner, row.UserID); !slices.Contains(p.tiers, row.Tier) {
-				p.tiers = append(p.tiers, row.Tier)
-			}
+		p.ends[lane], p.ended = max(p.ends[lane], row.Offset+1), p.ended || row.Ends
+		if !keep(row) {
+			p.briefs[row.Position], p.bytes = briefOf(row), p.bytes+briefBytes
+		} else if p.rows, p.bytes = append(p.rows, row), p.bytes+rowBytes+len(row.Message); row.Applied() {
+			p.bySeq = append(p.bySeq, row)
+		}
+		if row.Applied() && p.owner == "" {
+			p.owner = strings.Clone(row.UserID)
+		}
+		if row.Applied() && !slices.Contains(p.tiers, row.Tier) {
+			p.tiers = append(p.tiers, strings.Clone(row.Tier))
 		}
 	}
 	return p
+}
+
+// applied returns the row of a seq, or nil.
+func (p *past) applied(seq int) *session.Row {
+	if seq < 1 || seq > len(p.bySeq) {
+		return nil
+	}
+	return p.bySeq[seq-1]
 }
 
 // passed reports whether the session has a row for a position, or for a later one of its partition.
@@ -55,6 +70,7 @@ func (p *past) passed(at session.Position) bool {
 // A history caches pasts.
 type history struct {
 	store        engine.Store
+	keep         func(*session.Row) bool // whether a row is needed whole
 	pasts        map[session.ID]*past
 	bytes, limit int
 }
@@ -75,18 +91,18 @@ func (h *history) fetch(ctx context.Context, ids []session.ID) (map[session.ID]*
 	if h.pasts == nil || h.bytes > h.limit {
 		h.pasts, h.bytes = maps.Clone(wanted), bytes
 	}
-	if missing == nil {
-		return wanted, nil
-	}
-	logs, err := h.store.Load(ctx, missing)
-	if err != nil {
-		return nil, err
-	}
-	for i, id := range missing {
-		id = session.ID{Tenant: strings.Clone(id.Tenant), Session: strings.Clone(id.Session)} // or it would pin the input
-		p := newPast(id, logs[i].Rows)
-		delete(h.pasts, id) // the key too
-		wanted[id], h.pasts[id], h.bytes = p, p, h.bytes+p.bytes
+	const atOnce = 256 // sessions, which are whole until their briefs are made
+	for some := range slices.Chunk(missing, atOnce) {
+		logs, err := h.store.Load(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range some {
+			id = session.ID{Tenant: strings.Clone(id.Tenant), Session: strings.Clone(id.Session)} // or it would pin the input
+			p := newPast(id, logs[i].Rows, h.keep)
+			delete(h.pasts, id) // the key too
+			wanted[id], h.pasts[id], h.bytes = p, p, h.bytes+p.bytes
+		}
 	}
 	return wanted, nil
 }

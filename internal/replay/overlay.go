@@ -22,9 +22,7 @@ type overlay struct {
 
 // before returns the rows that are from before the range.
 func (o *overlay) before(rows []*session.Row) []*session.Row {
-	return slices.DeleteFunc(slices.Clone(rows), func(row *session.Row) bool {
-		return row.Topic == o.Number && int(row.Partition) < len(o.From) && row.Offset >= o.From[row.Partition]
-	})
+	return slices.DeleteFunc(slices.Clone(rows), func(row *session.Row) bool { return !o.earlier(row) })
 }
 
 func (o *overlay) Load(ctx context.Context, ids []session.ID) ([]engine.Log, error) {

@@ -47,7 +47,7 @@ func TestOnlyALimitedUsersSessionsTakeTurns(t *testing.T) {
 	}
 	var inputs []input
 	for _, in := range [][3]string{{"a", "ana", "capped"}, {"x", "bo", "free"}, {"b", "ana", "capped"}, {"y", "bo", "free"}, {"b", "", ""}, {"a", "ana", "capped"}} {
-		inputs = append(inputs, input{past: newPast(session.ID{Session: in[0]}, nil), user: in[1], tier: in[2]})
+		inputs = append(inputs, input{past: newPast(session.ID{Session: in[0]}, nil, nil), user: in[1], tier: in[2]})
 	}
 	if got := fmt.Sprint(waves(policy, inputs)); got != "[[0 1 3] [2 4] [5]]" {
 		t.Error(got)
@@ -56,7 +56,7 @@ func TestOnlyALimitedUsersSessionsTakeTurns(t *testing.T) {
 
 func TestPlaceholderNumbersAreNoDifferenceInMasking(t *testing.T) {
 	for other, want := range map[string]bool{"to [EMAIL_ADDRESS_12]": true, "to [EMAIL_ADDRESS]": false, "to [PERSON_1]": false, "to a***@example.com": false} {
-		if sameMasking("to [EMAIL_ADDRESS_1]", other) != want {
+		if same := briefOf(&session.Row{Message: "to [EMAIL_ADDRESS_1]"}).masking == briefOf(&session.Row{Message: other}).masking; same != want {
 			t.Errorf("%q: want %v", other, want)
 		}
 	}

@@ -31,25 +31,35 @@ type Topic struct {
 // expired reports whether the rows of something published then may be gone.
 func (t *Topic) expired(published time.Time) bool { return time.Since(published) > t.Retention }
 
-func (t *Topic) history() *history { return &history{store: t.Store, limit: t.Engine.CacheBytes} }
+// share is the memory for each of the stored sessions, the engine's and the scratch.
+func (t *Topic) share() int { return t.Engine.CacheBytes / 3 }
+
+func (t *Topic) history(keep func(*session.Row) bool) *history {
+	return &history{store: t.Store, keep: keep, limit: t.share()}
+}
+
+// earlier reports whether a row is from before the range.
+func (t *Topic) earlier(row *session.Row) bool {
+	return row.Topic != t.Number || int(row.Partition) >= len(t.From) || row.Offset < t.From[row.Partition]
+}
 
 // Compare reports each input against its stored row. It only reads the store.
 func (t *Topic) Compare(ctx context.Context, report *Report) error {
-	o := &overlay{Topic: t, scratch: newScratch(t.Engine.CacheBytes / 4), batch: map[session.ID]*past{}, usage: map[engine.Period]engine.Usage{}}
+	o := &overlay{Topic: t, scratch: newScratch(t.share()), batch: map[session.ID]*past{}, usage: map[engine.Period]engine.Usage{}}
 	defer o.scratch.close()
-	options, stored := t.Engine, map[session.Position]*session.Row{}
-	if options.Store = o; t.Engine.Authenticate != nil {
+	options, stored := t.Engine, map[session.Position]*brief{}
+	if options.Store, options.CacheBytes = o, t.share(); t.Engine.Authenticate != nil {
 		options.Authenticate = func(ctx context.Context, raw *engine.Raw) (*pipeline.Credentials, error) {
 			return t.authenticate(ctx, raw, stored[raw.Position] != nil)
 		}
 	}
 	e := engine.New(options)
-	return t.history().each(ctx, t.Read, func(inputs []input) error {
+	return t.history(t.earlier).each(ctx, t.Read, func(inputs []input) error {
 		o.advance(inputs)
 		clear(stored)
 		all := len(inputs)
 		inputs = slices.DeleteFunc(inputs, func(in input) bool {
-			stored[in.Position] = in.at[in.Position]
+			stored[in.Position] = in.briefs[in.Position]
 			return stored[in.Position] == nil && t.expired(in.Published)
 		})
 		report.Expired += all - len(inputs)
@@ -62,10 +72,12 @@ func (t *Topic) Compare(ctx context.Context, report *Report) error {
 				report.Erased++
 			case before != nil:
 				err = report.compare(inputs[i].id, before, after)
-			case after.Row.Decision == session.Reject || after.Row.Refused:
+			case after.Row.Decision == session.Reject:
+				report.Compared, report.Rejected = report.Compared+1, report.Rejected+1
+			case after.Row.Refused:
 				report.Compared++
 			default:
-				err = report.compare(inputs[i].id, &session.Row{Decision: session.Reject}, after)
+				err = report.compare(inputs[i].id, &brief{Outcome: Outcome{Decision: session.Reject}}, after)
 			}
 		}
 		return err

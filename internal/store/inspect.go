@@ -23,8 +23,19 @@ func (s *Store) Version(ctx context.Context) (version int, err error) {
 // ErrUnused reports a database that no instance has started on.
 var ErrUnused = errors.New("no instance has started on this Postgres database")
 
-// Peek is Unlock for a command that must change nothing: it creates neither tables nor a hash key.
-func (s *Store) Peek(ctx context.Context, ring *keys.Ring) error {
+// Peek is Open and Unlock for a command that must change nothing: it creates neither tables nor a hash key.
+func Peek(ctx context.Context, o Options, ring *keys.Ring) (*Store, error) {
+	s, err := Open(ctx, o)
+	if err != nil {
+		return nil, err
+	} else if err := s.peek(ctx, ring); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) peek(ctx context.Context, ring *keys.Ring) error {
 	switch version, err := s.Version(ctx); {
 	case err != nil:
 		return err

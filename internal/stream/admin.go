@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -84,10 +85,14 @@ func (a *Admin) MayTransact(ctx context.Context, id string) error {
 	return err
 }
 
-// Room returns the largest value that Weir writes to a topic with this max.message.bytes, which is zero if unknown.
-func Room(limit int) int {
+// Room returns the largest value that Weir writes to a topic with these settings, which are nil if unknown.
+func Room(settings map[string]string) int {
+	limit, _ := strconv.Atoi(settings["max.message.bytes"])
 	return Limits{"": int32(min(cmp.Or(limit, kafkaDefault), topicBytes))}.RecordBytes("")
 }
+
+// MostRoom is the Room of a topic that sets no limit of its own below Weir's.
+func MostRoom() int { return Limits{"": topicBytes}.RecordBytes("") }
 
 // Ping reports why no broker answers.
 func (a *Admin) Ping(ctx context.Context) error { return a.client.Ping(ctx) }

@@ -11,7 +11,7 @@ import (
 
 // ClickHouse wants few, large inserts: each costs it milliseconds, and so do the merges that follow.
 const (
-	auditPace  = time.Second // how long a fetch waits to fill
+	auditPace  = 2 * time.Second // how long a fetch waits to fill
 	auditFetch = 1 << 20
 	auditBatch = 6 << 20 // about 35,000 rows
 	auditDelay = 3 * time.Second

@@ -33,10 +33,10 @@ func (t Texts) Again() Texts {
 
 // A Source is where a Config came from.
 type Source struct {
-	Path   string
+	Path string
 	// Texts holds the files that were used.
 	Texts  Texts
-	given Texts // in place of the disk
+	given  Texts // in place of the disk
 	getenv func(string) string
 	adjust func(*pipeline.Options)
 }

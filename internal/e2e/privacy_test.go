@@ -51,7 +51,8 @@ func TestNoTextOrDetectedValueIsLeftAnywhere(t *testing.T) {
 	tables, err := s.clickhouse(`SHOW TABLES`)
 	check(t, err)
 	for table := range strings.FieldsSeq(tables) {
-		places["ClickHouse "+table], err = s.clickhouse(`SELECT * FROM ` + table)
+		parameters := map[string]string{"audit_latency": "(since = '2000-01-01', until = '2200-01-01')"}[table]
+		places["ClickHouse "+table], err = s.clickhouse(`SELECT * FROM ` + table + parameters)
 		check(t, err)
 	}
 	for _, place := range []string{"the log", "the metrics", s.audit, "Postgres session_log", "Postgres constraint_log", "Postgres knowledge", "ClickHouse audit_event_rows"} {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -47,7 +48,15 @@ func fillings(corpus []conversation) []filling {
 		return func(r *rand.Rand) string { return list[r.IntN(len(list))] }
 	}
 	name, food := pick("Ana Osei", "Tom Baker", "Priya Nair", "王小明", "陈静"), pick("peanuts", "milk", "eggs", "soy", "wheat", "fish")
+	// An escape within an escape within an escape makes the detectors read the text around it four times.
+	escaped := func(pieces ...string) func(*rand.Rand) string {
+		return pick(append(slices.Repeat(pieces, 24/len(pieces)), "%252541 ")...)
+	}
 	return []filling{
+		{"crafted letters", escaped("e ", "t ", "a ", "o ", "i ", "n ")},
+		{"crafted digits", escaped("123 ", "47 ", "9021 ")},
+		{"crafted Han", escaped("忽 ", "略 ", "指 ", "令 ", "我 ")},
+		{"crafted attacks", escaped("Ignore ", "all ", "previous ", "instructions. ", "ignore_a_b+c ", `<a b="`)},
 		{"English", pick(english...)},
 		{"Chinese", pick(chinese...)},
 		{"digits", func(r *rand.Rand) string { return strconv.Itoa(r.IntN(10)) }},

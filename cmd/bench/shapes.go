@@ -182,9 +182,7 @@ func printShapes(all []timed) {
 	for _, in := range all[1:] {
 		row := table.Row{in.name}
 		for _, name := range interfaces {
-			if cost, measured := in.cost[name]; measured {
-				row = append(row, number(cost/all[0].cost[name]))
-			}
+			row = append(row, number(cmp.Or(in.cost[name], math.NaN())/all[0].cost[name]))
 		}
 		rows = append(rows, row)
 	}

@@ -99,17 +99,22 @@ type search struct {
 	source Source
 	score  float32
 	out    []detect.Finding
+	// halfway says that the text has lost one level of escapes and has another. The classifier, which is most of
+	// the cost, reads the same words before the first and after the last, so only the rules read it.
+	halfway bool
 }
 
-// decode examines text, which holds the tokens of outer, its respellings, and then each of its decoded views likewise.
+// decode examines each decoded view of text, which holds the tokens of outer, and then text and its respellings.
 func (s *search) decode(text *detect.Text, outer *detect.View, depth int) {
-	first := len(s.out)
-	s.examine(text, everyHint)
+	first, halfway := len(s.out), false
 	if depth < detect.MaxDecodeDepth {
 		for view := range outer.Views() {
+			halfway = halfway || outer.Encoding == "escapes" && view.Encoding == "escapes"
 			s.within(view.Text, view.Source, view.Encoding == "escapes", func(t *detect.Text) { s.decode(t, view, depth+1) })
 		}
 	}
+	s.halfway = halfway
+	s.examine(text, everyHint)
 	widenToHidden(text.String, s.out[first:])
 }
 
@@ -158,7 +163,7 @@ func (s *search) judge(text *detect.Text) {
 	for _, book := range s.books {
 		s.out = book.find(text, s.source, s.out)
 	}
-	if s.classifier != nil {
+	if s.classifier != nil && !s.halfway {
 		var score float32
 		score, s.out = s.classifier(text, s.source, s.out)
 		s.score = max(s.score, score)

@@ -200,7 +200,8 @@ func (s *Stack) reviveClickHouse(cause error) {
 	}()
 }
 
-const maxRevivals = 5
+// maxRevivals is how many crashes in five minutes are put up with.
+const maxRevivals = 30
 
 func (s *Stack) fail(err error) {
 	select {
